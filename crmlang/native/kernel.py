@@ -1,0 +1,137 @@
+"""Calls a kernel: finds its object code in the cache or has it compiled, and passes arguments."""
+
+import ctypes
+import os
+import re
+import struct
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from crmlang.diagnostics import CrmError
+from crmlang.files import cache_folder, writing
+
+_ROOT = Path(__file__).parents[2]
+_OWN_IMPORT = re.compile(r"^from (crmlang[\w.]+) import", re.MULTILINE)
+_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)
+_DIGEST_SIZE = 16
+_llvm_lock = threading.Lock()
+
+
+class Kernel:
+    """A function of a kernel module, named but not imported.
+
+    Without `vectorise`, loops stay as written: right for a kernel of short loops and many branches.
+    """
+
+    def __init__(self, module: str, name: str, vectorise: bool = True) -> None:
+        self._module, self._name, self._vectorise = module, name, vectorise
+        self._entries: dict[tuple[object, ...], Callable[[bytes], int]] = {}
+
+    def __call__(self, *args: Any) -> int:
+        words: list[int] = []
+        kinds: list[object] = []
+        _flatten(args, words, kinds)
+        signature = tuple(kinds)
+        if signature not in self._entries:
+            with _llvm_lock:
+                if signature not in self._entries:
+                    self._entries[signature] = self._load(args, signature)
+        return self._entries[signature](struct.pack(f"{len(words)}q", *words))
+
+    def _load(self, args: tuple[Any, ...], signature: object) -> Callable[[bytes], int]:
+        if os.environ.get("NUMBA_BOUNDSCHECK") == "1":
+            from crmlang.native.compiler import with_bounds_checks
+
+            return with_bounds_checks(self._module, self._name, args)
+        identity = (_toolchain(), _source_digest(self._module), signature, self._vectorise)
+        symbol = f"{self._name}_{_digest(repr(identity).encode()).hex()}"
+        path = cache_folder() / f"{symbol}.o"
+        code = _read_cached(path)
+        if code is None:
+            from crmlang.native.compiler_process import compile_kernel
+
+            code = compile_kernel(self._module, self._name, args, symbol, self._vectorise)
+            with suppress(CrmError), writing(path) as stream:  # else the next run compiles again
+                stream.write(_digest(code) + code)
+        return _link(code, symbol)
+
+
+def _flatten(values: tuple[Any, ...], words: list[int], kinds: list[object]) -> None:
+    for value in values:
+        if isinstance(value, np.ndarray):
+            if not value.flags.c_contiguous:
+                raise TypeError("kernels take C-contiguous arrays")
+            words.append(value.ctypes.data)
+            words += value.shape
+            kinds.append((value.dtype, value.ndim))
+        elif isinstance(value, tuple):
+            kinds.append((getattr(value, "_fields", ()), len(value)))
+            _flatten(value, words, kinds)
+        elif isinstance(value, float | np.floating):
+            words += struct.unpack("q", struct.pack("d", value))
+            kinds.append(float)
+        else:
+            words.append(int(value))
+            kinds.append(int)
+
+
+def _digest(content: bytes) -> bytes:
+    return blake2b(content, digest_size=_DIGEST_SIZE).digest()
+
+
+def _read_cached(path: Path) -> bytes | None:
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    digest, code = stored[:_DIGEST_SIZE], stored[_DIGEST_SIZE:]
+    return code if digest == _digest(code) else None
+
+
+@cache
+def _source_digest(module: str) -> bytes:
+    """Changes with the module's text and that of the crmlang modules it takes names from."""
+    path = _ROOT.joinpath(*module.split("."))
+    text = (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_text("utf-8")
+    return _digest(text.encode() + b"".join(map(_source_digest, _OWN_IMPORT.findall(text))))
+
+
+@cache
+def _toolchain() -> tuple[object, ...]:
+    """All else that the code depends on. Machines of a cluster may share one home folder."""
+    import llvmlite
+    from llvmlite import binding
+
+    return (
+        llvmlite.__version__,  # each numba release series has an llvmlite of its own
+        _source_digest("crmlang.native.compiler"),
+        binding.get_process_triple(),
+        binding.get_host_cpu_name(),
+        binding.get_host_cpu_features().flatten(),
+        sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_")),
+    )
+
+
+@cache
+def _engine() -> Any:
+    from llvmlite import binding
+
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    machine = binding.Target.from_triple(binding.get_process_triple()).create_target_machine()
+    return binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
+
+
+def _link(code: bytes, symbol: str) -> Callable[[bytes], int]:
+    from llvmlite import binding
+
+    _engine().add_object_file(binding.ObjectFileRef.from_data(code))
+    _engine().finalize_object()
+    return _ENTRY(_engine().get_function_address(symbol))
