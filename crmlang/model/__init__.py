@@ -1,0 +1,1 @@
+"""Resolved specs: frozen values with every file read and every default filled in. No numpy."""

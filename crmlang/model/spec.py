@@ -1,0 +1,69 @@
+"""A whole resolved spec, and its way back to syntax."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from attrs import evolve, field, frozen
+
+from crmlang.diagnostics import error, suggest
+from crmlang.model.background import UNIFORM, Background
+from crmlang.model.motif import DEFAULT_PSEUDOCOUNT, Motif, Pattern
+from crmlang.syntax import nodes
+
+ModelNames = str | Iterable[str] | None
+
+
+@frozen(slots=False)
+class ResolvedSpec:
+    """Everything that a scan needs: it depends on no file."""
+
+    background: Background = UNIFORM
+    motifs: tuple[Motif, ...] = ()
+    models: tuple[nodes.Model, ...] = ()
+    header: tuple[str, ...] = field(default=(), eq=False)  # lines of the opening comment
+
+    @cached_property
+    def motif_named(self) -> Mapping[str, Motif]:
+        return {motif.name: motif for motif in self.motifs}
+
+    def select(self, names: ModelNames = None) -> tuple[nodes.Model, ...]:
+        """The models with these names; without names, those that a command runs."""
+        if not self.models:
+            hint = "add 'crm NAME { ... }', or list the motifs' hits with 'crmlang sites'"
+            raise error("no-model", "the spec defines no model", hint=hint)
+        if not names:
+            return self.models
+        known = {model.name: model for model in self.models}
+        wanted = [names] if isinstance(names, str) else list(dict.fromkeys(names))
+        for name in wanted:
+            if name not in known:
+                hint = suggest(name, known, f"the spec has {', '.join(known)}")
+                raise error("unknown-model", f"no model is named '{name}'", hint=hint)
+        return tuple(known[name] for name in wanted)
+
+    def to_document(self) -> nodes.Document:
+        """The spec as one file that names no other."""
+        comments = tuple(f"# {part}".rstrip() for line in self.header for part in _lines(line))
+        statements: list[nodes.Statement] = [nodes.Version(comments=nodes.Comments(comments))]
+        if self.background != UNIFORM:
+            rows = tuple(nodes.Row(values, context) for context, values in self.background.chain)
+            statements.append(nodes.InlineBackground(self.background.shares, rows or None))
+        statements += map(_definition, self.motifs)
+        return nodes.Document((*statements, *self.models))
+
+
+def _lines(text: str) -> list[str]:
+    return text.splitlines() or [""]
+
+
+def _definition(motif: Motif) -> nodes.MotifDefinition:
+    profile = motif.profile
+    origin = nodes.Comments(beside=f"# {' '.join(motif.origin.split())}" if motif.origin else "")
+    if isinstance(profile, Pattern):
+        source = nodes.Iupac(profile.letters)
+        return nodes.MotifDefinition(motif.name, source, motif.cutoff, comments=origin)
+    matrix = nodes.Inline(profile.kind, tuple(map(nodes.Row, profile.rows)))
+    definition = nodes.MotifDefinition(motif.name, matrix, motif.cutoff, comments=origin)
+    if profile.kind == "counts" and profile.pseudocount != DEFAULT_PSEUDOCOUNT:
+        return evolve(definition, pseudocount=profile.pseudocount)
+    return definition

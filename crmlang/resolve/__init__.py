@@ -1,0 +1,1 @@
+"""From syntax to a resolved spec. Every independent problem is reported, not only the first."""
