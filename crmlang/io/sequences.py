@@ -1,0 +1,208 @@
+"""DNA in memory.
+
+All records of a run lie end to end on one axis, each followed by one separator. So a million
+short records and one chromosome are the same thing to a kernel, and no hit spans two records.
+`Sequences` is a stretch of that axis: a chunk of a stream, or a whole data set.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+from attrs import evolve, frozen
+
+from crmlang.arrays import Bytes, Flags, Ints, running_starts
+from crmlang.native import Kernel
+
+OTHER = 4  # A, C, G and T are 0 to 3
+SEPARATOR = ord("\n")
+OPEN = 1 << 60  # the end of a record that goes on in the next chunk
+CHUNK_SIZE = 1 << 21
+
+Text = TypeVar("Text", bytes, bytearray)
+
+_encode = Kernel("crmlang.io.letter_kernels", "encode")
+_COMPLEMENTS = bytes.maketrans(b"ACGTUMRYKVHDBacgtumrykvhdb", b"TGCAAKYRMBDHVtgcaakyrmbdhv")
+
+
+def reverse_complement(letters: Text) -> Text:
+    return letters[::-1].translate(_COMPLEMENTS)
+
+
+def encode(letters: Bytes, masked: bool = False) -> Bytes:
+    """Base codes of ASCII letters. With `masked`, lower case counts as `OTHER`."""
+    codes = np.empty_like(letters)
+    _encode(letters, codes, masked)
+    return codes
+
+
+@frozen(eq=False)
+class Places:
+    """Where records were cut from a genome."""
+
+    chromosomes: list[str]
+    starts: Ints
+    reverse: Flags  # the record is the reverse complement of its region
+
+
+@frozen(eq=False)
+class Records:
+    """Consecutive records. `starts`, `ends` and `tss` are points on the axis."""
+
+    names: list[str]
+    starts: Ints
+    ends: Ints
+    tss: Ints
+    places: Places | None = None
+
+    @classmethod
+    def laid_out(cls, names: list[str], lengths: Ints, origin: int = 0) -> "Records":
+        """Records of these lengths, each with its TSS at its right end."""
+        starts = origin + running_starts(lengths + 1)[:-1]
+        return cls(names, starts, starts + lengths, starts + lengths)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Records"]) -> "Records":
+        """A record that is in two parts is taken from the later one, which may know its end."""
+        parts = [part for part in parts if len(part)] or parts[:1]
+        if len(parts) == 1:
+            return parts[0]
+        cuts = [int(later.starts[0]) for later in parts[1:]] + [OPEN]
+        parts = [p[: int(np.searchsorted(p.starts, c))] for p, c in zip(parts, cuts, strict=True)]
+        places = [part.places for part in parts if part.places]
+        return cls(
+            [name for part in parts for name in part.names],
+            np.concatenate([part.starts for part in parts]),
+            np.concatenate([part.ends for part in parts]),
+            np.concatenate([part.tss for part in parts]),
+            _joined_places(places) if len(places) == len(parts) else None,
+        )
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, which: slice | Ints) -> "Records":
+        places = self.places and Places(
+            _pick(self.places.chromosomes, which),
+            self.places.starts[which],
+            self.places.reverse[which],
+        )
+        names = _pick(self.names, which)
+        return Records(names, self.starts[which], self.ends[which], self.tss[which], places)
+
+    @property
+    def lengths(self) -> Ints:
+        return self.ends - self.starts
+
+    @property
+    def is_open(self) -> bool:
+        return bool(len(self) and self.ends[-1] == OPEN)
+
+    def index_at(self, points: Ints) -> Ints:
+        return np.searchsorted(self.starts, points, "right") - 1
+
+    def index_of_sorted(self, points: Ints) -> Ints:
+        """`index_at`, faster for many points in order."""
+        if len(points) < len(self):
+            return self.index_at(points)
+        counts = np.diff(np.searchsorted(points, self.starts), append=len(points))
+        return np.repeat(np.arange(len(self)), counts)
+
+    def between(self, start: int, stop: int) -> "Records":
+        """The records with a base or their separator in this stretch."""
+        first, last = np.searchsorted(self.ends, start), np.searchsorted(self.starts, stop)
+        return self if last - first == len(self) else self[int(first) : int(last)]
+
+    def moved(self, shift: Ints | int) -> "Records":
+        ends, tss = (np.where(at == OPEN, OPEN, at + shift) for at in (self.ends, self.tss))
+        return evolve(self, starts=self.starts + shift, ends=ends, tss=tss)
+
+
+def _pick(items: list[str], which: slice | Ints) -> list[str]:
+    return items[which] if isinstance(which, slice) else [items[i] for i in which.tolist()]
+
+
+def _joined_places(parts: list[Places]) -> Places:
+    return Places(
+        [name for part in parts for name in part.chromosomes],
+        np.concatenate([part.starts for part in parts]),
+        np.concatenate([part.reverse for part in parts]),
+    )
+
+
+@frozen(eq=False, slots=False)
+class Sequences:
+    """The ASCII letters from point `origin` on, and the records that they belong to."""
+
+    letters: Bytes
+    records: Records
+    origin: int = 0
+    masked: bool = False
+
+    @classmethod
+    def of(
+        cls, names: list[str], texts: Sequence[bytes | bytearray], origin: int = 0
+    ) -> "Sequences":
+        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+        letters = np.frombuffer(b"\n".join([*texts, b""]), np.uint8)
+        return cls(letters, Records.laid_out(names, lengths, origin), origin)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Sequences"]) -> "Sequences":
+        """Stretches that follow each other on the axis, as one."""
+        if len(parts) <= 1:
+            return parts[0] if parts else cls.of([], [])
+        letters = np.concatenate([part.letters for part in parts])
+        return evolve(parts[0], letters=letters, records=Records.joined([p.records for p in parts]))
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    @property
+    def stop(self) -> int:
+        return self.origin + len(self.letters)
+
+    @cached_property
+    def codes(self) -> Bytes:
+        return encode(self.letters, self.masked)
+
+    def cut(self, start: int, stop: int) -> "Sequences":
+        """A view of part of the stretch."""
+        start = max(start, self.origin)
+        letters = self.letters[start - self.origin : stop - self.origin]
+        return Sequences(letters, self.records.between(start, stop), start, self.masked)
+
+    def moved_to(self, origin: int) -> "Sequences":
+        return evolve(self, records=self.records.moved(origin - self.origin), origin=origin)
+
+    def texts(self, which: slice | Ints = slice(None)) -> list[bytes]:
+        """The letters of whole records."""
+        view = self.letters.data
+        starts, ends = (at[which] - self.origin for at in (self.records.starts, self.records.ends))
+        return [bytes(view[a:b]) for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+    def take(self, indices: Ints, origin: int = 0) -> "Sequences":
+        """These whole records, laid out anew."""
+        chosen = self.records[indices]
+        packed = Sequences.of(chosen.names, self.texts(indices), origin)
+        records = chosen.moved(packed.records.starts - chosen.starts)
+        return Sequences(packed.letters, records, origin, self.masked)
+
+    def chunks(self) -> Iterator["Sequences"]:
+        for start in range(self.origin, self.stop, CHUNK_SIZE):
+            yield self.cut(start, min(start + CHUNK_SIZE, self.stop))
+
+
+def whole_records(chunks: Iterable[Sequences]) -> Iterator[Sequences]:
+    """Batches that split no record, for work that needs all of a record at once."""
+    held = bytearray()  # grows in place, so a chromosome is in memory once
+    for chunk in chunks:
+        last = chunk.records[-1:]
+        stop = chunk.stop if last.ends[0] < chunk.stop else max(int(last.starts[0]), chunk.origin)
+        if stop > chunk.origin:
+            done = chunk.cut(chunk.origin, stop)
+            held += done.letters.data
+            yield evolve(done, letters=np.frombuffer(held, np.uint8), origin=stop - len(held))
+            held = bytearray()
+        held += chunk.letters[stop - chunk.origin :].data

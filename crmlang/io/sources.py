@@ -1,0 +1,174 @@
+"""Everything that can be scanned, as one stream of chunks."""
+
+import io
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any, Protocol, TypedDict, Unpack
+
+import numpy as np
+from attrs import evolve
+
+from crmlang import files
+from crmlang.diagnostics import error
+from crmlang.io import sequences
+from crmlang.io.fasta import read_fasta, split_fasta
+from crmlang.io.selection import Ids, Selection
+from crmlang.io.sequences import Records, Sequences
+from crmlang.io.two_bit import is_two_bit, read_two_bit
+
+DEFAULT_UPSTREAM = 1000
+_DNA = re.compile(r"[-ACGTUMRWSYKVHDBNX\s]*", re.IGNORECASE)
+
+
+class SeqRecordLike(Protocol):
+    @property
+    def id(self) -> str | None: ...
+    @property
+    def seq(self) -> object: ...
+
+
+Item = files.PathLike | bytes | SeqRecordLike | tuple[str, object] | Sequences
+Source = Item | Iterable[Item] | Mapping[str, object]
+
+
+class Reading(TypedDict, total=False):
+    """How to read the input. `docs/commands.md` describes the options of the same names."""
+
+    regions: files.PathLike | None
+    genes: files.PathLike | None
+    upstream: int | None
+    downstream: int | None
+    ids: Ids | None
+    tss: int | None
+    mask_lower: bool
+
+
+def stream(source: Source, **options: Unpack[Reading]) -> Iterator[Sequences]:
+    """Chunks that follow each other on the axis. None is empty."""
+    _check(options)
+    chunks = _chunks(source)
+    ids, tss = options.get("ids"), options.get("tss")
+    selection = None if ids is None else Selection(ids)
+    if path := options.get("regions") or options.get("genes"):
+        from crmlang.io.cutting import cut_regions
+        from crmlang.io.regions import read_regions
+
+        regions = selection.of_regions(read_regions(path)) if selection else read_regions(path)
+        chunks = cut_regions(chunks, regions, files.label(path), _flanks(options)).chunks()
+    elif selection:
+        chunks = selection.of_chunks(chunks)
+    for chunk in chunks:
+        records = chunk.records
+        records = records if tss is None else evolve(records, tss=records.starts + tss)
+        yield evolve(chunk, records=records, masked=chunk.masked or bool(options.get("mask_lower")))
+
+
+def read_all(source: Source, **options: Unpack[Reading]) -> Sequences:
+    """The whole input in memory, from point 0 on."""
+    return Sequences.joined(list(stream(source, **options)))
+
+
+def _flanks(options: Reading) -> tuple[int, int] | None:
+    upstream, downstream = options.get("upstream"), options.get("downstream")
+    if not options.get("genes") and upstream is None and downstream is None:
+        return None
+    return DEFAULT_UPSTREAM if upstream is None else upstream, downstream or 0
+
+
+def _check(options: Reading) -> None:
+    if unknown := options.keys() - Reading.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
+    flanks = _flanks(options)
+    if options.get("regions") and options.get("genes"):
+        raise error("bad-option", "give regions or genes, not both")
+    if flanks and not (options.get("regions") or options.get("genes")):
+        raise error("bad-option", "upstream and downstream need genes to cut promoters from")
+    if flanks and options.get("tss") is not None:
+        raise error("bad-option", "a promoter has its gene's TSS, so it takes no other")
+    if min(*(flanks or (0, 0)), options.get("tss") or 0) < 0 or flanks == (0, 0):
+        raise error("bad-option", "upstream, downstream and tss cannot be negative, nor both 0")
+
+
+def _chunks(source: Any) -> Iterator[Sequences]:
+    if isinstance(source, Mapping):
+        yield from _text_chunks(list(map(str, source)), _texts(list(source.values())), 0)
+        return
+    single = isinstance(source, str | bytes | os.PathLike | Sequences) or hasattr(source, "upper")
+    items = iter([source] if single or hasattr(source, "seq") else source)
+    origin = count = 0
+    for first in items:
+        if isinstance(first, Sequences):
+            chunks = first.moved_to(origin).chunks()
+        elif isinstance(first, str) and first[:100].lstrip().startswith(">"):
+            chunks = split_fasta(io.BytesIO(first.encode()), "<text>", origin)
+        elif _is_path(first):
+            chunks = (read_two_bit if is_two_bit(first) else read_fasta)(first, origin)
+        else:
+            batch = [first, *items] if isinstance(source, list | tuple) else _batch(first, items)
+            chunks = _text_chunks(_names(batch, count), _texts(batch), origin)
+            count += len(batch)
+        for chunk in chunks:
+            origin = chunk.stop
+            yield chunk
+
+
+def _is_path(item: object) -> bool:
+    """A string is DNA if it is spelled like DNA and no file has that name."""
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    if item == files.STANDARD_STREAM or not _DNA.fullmatch(item[:255]):
+        return len(item) < 4096
+    return len(item) < 256 and os.path.isfile(item)
+
+
+def _batch(first: Any, rest: Iterator[Any]) -> list[Any]:
+    batch, size = [], 0
+    for item in chain([first], rest):
+        batch.append(item)
+        size += len(item[1] if isinstance(item, tuple) else item) + 1
+        if size >= sequences.CHUNK_SIZE:
+            break
+    return batch
+
+
+def _names(items: list[Any], before: int) -> list[str]:
+    return [
+        f"seq{number}"
+        if isinstance(item, str)
+        else str(item[0] if isinstance(item, tuple) else getattr(item, "id", f"seq{number}"))
+        for number, item in enumerate(items, before + 1)
+    ]
+
+
+def _texts(items: list[Any]) -> list[str]:
+    return items if set(map(type, items)) <= {str} else list(map(_text, items))
+
+
+def _text(item: Any) -> str:
+    item = item[1] if isinstance(item, tuple) else item
+    item = getattr(item, "seq", item)
+    if not hasattr(item, "upper"):
+        raise TypeError(
+            f"expected DNA as a string or a Biopython record, not {type(item).__name__}"
+        )
+    return item.decode("latin-1") if isinstance(item, bytes | bytearray) else str(item)
+
+
+def _text_chunks(names: list[str], texts: list[str], origin: int) -> Iterator[Sequences]:
+    """Every character keeps its place, so coordinates index the caller's own strings."""
+    records = Records.laid_out(names, np.fromiter(map(len, texts), np.int64, len(texts)), origin)
+    total = int(records.ends[-1]) + 1 if texts else origin
+    for start in range(origin, total, sequences.CHUNK_SIZE):
+        stop = min(start + sequences.CHUNK_SIZE, total)
+        first, last = int(records.ends.searchsorted(start)), int(records.starts.searchsorted(stop))
+        parts = texts[first:last]
+        head, tail = start - int(records.starts[first]), stop - int(records.starts[last - 1])
+        if len(parts) == 1:
+            parts[0] = parts[0][head:tail]
+        else:
+            parts[0], parts[-1] = parts[0][head:], parts[-1][:tail]
+        parts += [""] if records.ends[last - 1] < stop else []
+        letters = np.frombuffer("\n".join(parts).encode("ascii", "replace"), np.uint8)
+        yield Sequences(letters, records[first:last], start)
