@@ -1,0 +1,125 @@
+import math
+import os
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import crmlang
+from crmlang.resolve.resolver import resolve
+from crmlang.syntax import nodes
+from tests.generate import random_dna, random_module
+from tests.naive import naive_hits, naive_matches, naive_minimal_spans, placements
+
+SEEDS = int(os.environ.get("CRMLANG_SEEDS", "40"))
+
+
+def matches_of(table):
+    """As (sequence, start, end, strand, hits), with the score."""
+    hits = [[] for _ in range(len(table))]
+    for site in table.sites:
+        hits[site.match].append((site.site, site.start, site.end, site.strand, site.motif))
+    return [
+        ((row.sequence, row.start, row.end, row.strand, tuple(sorted(own))), row.score)
+        for row, own in zip(table, hits, strict=True)
+    ]
+
+
+def small_records(rng, spec, count):
+    """Records with few enough hits for brute force."""
+    records = {}
+    for index in range(count):
+        dna = random_dna(rng, rng.randint(20, 120), rng.choice(["ACGT", "ACGT", "AAACGTTTN"]))
+        hits = naive_hits(spec, dna)
+        while placements(spec.models[0], hits) > 3000:
+            dna = dna[: len(dna) * 7 // 8]
+            hits = [hit for hit in hits if hit.end <= len(dna)]
+        records[f"r{index}"] = dna, hits
+    return records
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_matches_are_those_of_brute_force(seed, chunk_size):
+    rng = random.Random(seed)
+    checked = 0
+    while checked < 5:
+        text = random_module(rng)
+        resolution = resolve(text)
+        codes = {problem.code for problem in resolution.problems if problem.severity == "error"}
+        if codes - {"contradiction"}:
+            continue
+        spec = crmlang.Spec.of(resolution.partial)
+        crm, records = spec.models[0], small_records(rng, spec, 4)
+        tss = rng.choice([None, rng.randint(0, 40)])
+
+        def brute_force(ignoring=(), crm=crm, records=records, tss=tss):
+            return {
+                name: naive_matches(crm, hits, len(dna), len(dna) if tss is None else tss, ignoring)
+                for name, (dna, hits) in records.items()
+            }
+
+        expected = brute_force()
+        if codes:
+            assert not any(expected.values()), text
+            continue
+        checked += any(expected.values())
+        dna = {name: dna for name, (dna, _) in records.items()}
+        chunk_size(rng.choice([5, 23, 1000]))
+        every = {(name, *m[:3], m.hits): m.score for name in dna for m in expected[name]}
+
+        listed = matches_of(spec.scan(dna, tss=tss, all=True, threads=1))
+        assert Counter(key for key, _ in listed) == Counter(every.keys()), text
+
+        found = matches_of(spec.scan(dna, tss=tss, threads=2))
+        spans = {(n, *s): b for n in dna for s, b in naive_minimal_spans(expected[n]).items()}
+        assert [key[:3] for key, _ in found] == list(spans), text
+        for key, score in found:
+            assert score == pytest.approx(spans[key[:3]]) == every[key], text
+
+        scores = spec.score(dna, tss=tss, threads=1)
+        unscored = brute_force(ignoring=nodes.MinScore).values()
+        best = [max((match.score for match in own), default=math.nan) for own in unscored]
+        assert list(scores["score"]) == pytest.approx(best, nan_ok=True), text
+        assert list(scores["match"]) == [bool(own) for own in expected.values()], text
+
+
+@pytest.mark.parametrize("seed", range(SEEDS // 2))
+def test_results_do_not_depend_on_chunks_or_threads(seed, chunk_size):
+    rng = random.Random(seed)
+    texts = iter(lambda: random_module(rng), None)
+    text = next(t for t in texts if all(p.severity != "error" for p in resolve(t).problems))
+    second = "crm other {\nsite x = 2 of P\nspan <= 30bp\nnot upstream within 9bp: Q\n}"
+    spec = crmlang.loads(text + second)
+    records = [random_dna(rng, length) for length in (300, 0, 30, 200)]
+    results = []
+    for size, threads in ((1 << 20, 1), (97, 2)):
+        chunk_size(size)
+        table = spec.scan(records, threads=threads)
+        results.append((list(table), list(table.sites), repr(spec.score(records, threads=threads))))
+    assert results[0][0]
+    assert results[0] == results[1]
+
+
+def test_a_palindrome_fills_one_site_and_matches_once():
+    spec = crmlang.loads(
+        'motif E = iupac "CACGTG"\ncrm one {\nsite a = E\neither orientation\n}\n'
+        "crm two {\nsite a = E\nsite b = E\n}\ncrm group {\nsite g = 2 of E\n}"
+    )
+    assert [(row.model, row.start, row.strand) for row in spec.scan("ttCACGTGtt")] == [
+        ("one", 2, "+")
+    ]
+
+
+@pytest.mark.parametrize(("unit", "step", "span"), [("A", 1, 13 * 6), ("AAAAAAC", 7, 13 * 7 - 1)])
+def test_many_copies_in_repeats_give_one_match_a_start(unit, step, span):
+    spec = crmlang.loads('motif A = iupac "AAAAAA"\ncrm m {\nsite g = 13 of A\nspan <= 700bp\n}')
+    table = spec.scan(unit * 3000)
+    assert np.array_equal(table["start"], np.arange(0, 3000 * len(unit) - span + 1, step))
+    assert set(table["end"] - table["start"]) == {span}
+
+
+def test_listing_too_many_matches_is_refused():
+    spec = crmlang.loads('motif A = iupac "AAAAAA"\ncrm m {\nsite g = 13 of A\nspan <= 700bp\n}')
+    with pytest.raises(crmlang.CrmError, match="too many matches"):
+        spec.scan("A" * 2000, all=True)
