@@ -1,0 +1,3 @@
+from crmlang.cli.main import entry_point
+
+entry_point()

@@ -1,0 +1,1 @@
+"""What `import crmlang` offers. Heavy layers load only when a call needs them."""

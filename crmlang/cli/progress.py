@@ -1,0 +1,60 @@
+"""A progress bar on standard error, for work that turns out to be long."""
+
+import os
+import sys
+import time
+from collections.abc import Generator, Iterable, Sequence
+from typing import TYPE_CHECKING, Self
+
+from crmlang import files
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from crmlang.io.sequences import Sequences
+
+_PATIENCE = 1.0  # seconds
+
+
+class Bar:
+    """Shows nothing off a terminal, and nothing for the first second."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _PATIENCE if sys.stderr.isatty() else float("inf")
+        self._progress: Progress | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._progress:
+            self._progress.stop()
+
+    def update(self, text: str, done: float, total: float | None) -> None:
+        if time.monotonic() < self._due:
+            return
+        if self._progress is None:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            console = Console(stderr=True)
+            self._progress = Progress(console=console, transient=True, redirect_stdout=False)
+            self._progress.add_task(text, total=total)
+            self._progress.start()
+        self._progress.update(
+            self._progress.task_ids[0], description=text, completed=done, total=total
+        )
+
+
+def tracked(
+    chunks: Iterable["Sequences"], paths: Sequence[files.PathLike]
+) -> Generator["Sequences", None, None]:
+    """Plain FASTA has about a base a byte; for other input, the bar only shows a pulse."""
+    plain = all(os.path.isfile(p) and str(p).endswith((".fa", ".fasta", ".fna")) for p in paths)
+    total = sum(map(os.path.getsize, paths)) if plain else None
+    with Bar() as bar:
+        for chunk in chunks:
+            bar.update(
+                f"{chunk.stop / 1e6:,.0f} Mb", chunk.stop, None if chunk.records.places else total
+            )
+            yield chunk

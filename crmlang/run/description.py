@@ -1,0 +1,74 @@
+"""What a spec compiles to, as plain data that `compile` shows or writes as JSON."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from crmlang.hits.scoring import Scoring
+from crmlang.match.matcher import Matcher
+from crmlang.model.background import BASES
+from crmlang.model.geometry import MODULE_START
+from crmlang.model.motif import DEFAULT_P
+from crmlang.model.spec import ModelNames, ResolvedSpec
+from crmlang.syntax import nodes
+from crmlang.syntax.printer import print_cutoff, print_line
+
+
+def describe(spec: ResolvedSpec, model: ModelNames = None) -> dict[str, Any]:
+    """Lengths are in bases and scores in bits. None stands for no bound."""
+    scorings = {motif.name: Scoring(motif, spec.background) for motif in spec.motifs}
+    models = spec.select(model) if spec.models or model else ()
+    return {
+        "format": nodes.FORMAT_VERSION,
+        "background": {
+            "order": spec.background.order,
+            "composition": dict(zip(BASES, spec.background.composition, strict=True)),
+        },
+        "motifs": [describe_motif(scoring) for scoring in scorings.values()],
+        "models": [_module(Matcher(crm, spec.motifs), scorings) for crm in models],
+    }
+
+
+def describe_motif(scoring: Scoring) -> dict[str, Any]:
+    motif = scoring.motif
+    default = (
+        nodes.Cutoff("p", DEFAULT_P) if motif.mismatches is None else nodes.Cutoff("mismatches", 0)
+    )
+    return {
+        "name": str(motif.name),
+        "origin": motif.origin,
+        "width": motif.width,
+        "consensus": motif.profile.consensus,
+        "cutoff": print_cutoff(motif.cutoff or default),
+        "threshold": scoring.threshold,
+        "p": scoring.hit_rate,
+        "best_score": motif.best_score(scoring.background),
+        "weights": [_finite(row) for row in scoring.weights.tolist()],
+    }
+
+
+def _finite(values: Sequence[float]) -> list[float | None]:
+    return [value if math.isfinite(value) else None for value in values]
+
+
+def _lengths(*values: float) -> list[int | None]:
+    return [None if value is None else int(value) for value in _finite(values)]
+
+
+def _module(matcher: Matcher, scorings: dict[str, Scoring]) -> dict[str, Any]:
+    crm, geometry = matcher.crm, matcher.geometry
+
+    def site_plan(site: nodes.Site) -> dict[str, Any]:
+        start, _ = geometry.ends(site.name)
+        rate = sum(scorings[name].hit_rate for name in set(site.motifs)) * (1 if site.strand else 2)
+        offset = _lengths(-geometry.most[start][MODULE_START], geometry.most[MODULE_START][start])
+        return {"name": str(site.name), "hits_per_mb": rate * 1e6, "offset": offset}
+
+    return {
+        "name": str(crm.name),
+        "kind": "crm",
+        "lines": [print_line(line) for line in crm.lines],
+        "span": _lengths(geometry.shortest_span, geometry.longest_span),
+        "reach": _lengths(matcher.reach)[0],
+        "sites": [site_plan(site) for site in crm.sites],
+    }
