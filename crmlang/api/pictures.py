@@ -1,0 +1,37 @@
+"""Pictures of specs."""
+
+import os
+
+from crmlang import files
+from crmlang.diagnostics import error
+from crmlang.model.spec import ModelNames, ResolvedSpec
+
+PICTURE_FORMATS = ("svg", "png", "pdf")
+
+
+def draw(
+    spec: ResolvedSpec, path: files.PathLike, *, model: ModelNames = None, format: str | None = None
+) -> None:
+    """Writes a picture of the spec's models. `format` defaults to the path's ending."""
+    ending = os.path.splitext(os.fspath(path).removesuffix(".gz"))[1]
+    format = format or ending[1:].lower() or "svg"
+    if format not in PICTURE_FORMATS:
+        raise error("bad-option", f"cannot draw as '{format}'", hint="choose svg, png or pdf")
+    picture = _picture(spec, model, format)
+    with files.writing(path) as stream:
+        stream.write(picture)
+
+
+def svg(spec: ResolvedSpec, *, model: ModelNames = None) -> str:
+    """The picture as one `<svg>` element, fit for a notebook or a web page."""
+    text = _picture(spec, model, "svg").decode()
+    return text[text.index("<svg") :]
+
+
+def _picture(spec: ResolvedSpec, model: ModelNames, format: str) -> bytes:
+    try:
+        from crmlang.report.draw.picture import picture
+    except ModuleNotFoundError as missing:
+        hint = "install it with: pip install 'crmlang[plot]'"
+        raise error("missing-package", f"drawing needs {missing.name}", hint=hint) from None
+    return picture(spec, model, format)

@@ -1,0 +1,27 @@
+"""`draw`."""
+
+from argparse import Namespace
+
+import crmlang
+from crmlang.cli import options
+
+
+def add_commands(commands: options.Commands) -> None:
+    parser = options.add_command(commands, "draw", draw)
+    options.add_spec(parser)
+    options.add_output(parser, ("svg", "png", "pdf"))
+
+
+def draw(arguments: Namespace) -> None:
+    """draw a spec's models as SVG, PNG or PDF"""
+    import sys
+
+    from crmlang.api import pictures
+    from crmlang.cli.output import refuse_to_overwrite
+    from crmlang.diagnostics import error
+
+    spec = crmlang.load_motifs(arguments.spec)
+    refuse_to_overwrite(arguments.output, arguments.spec)
+    if arguments.output == "-" and sys.stdout.isatty():
+        raise error("bad-option", "a picture needs a file or a pipe", hint="add '-o picture.svg'")
+    pictures.draw(spec, arguments.output, model=arguments.model, format=arguments.format)
