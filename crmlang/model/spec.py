@@ -7,6 +7,7 @@ from attrs import evolve, field, frozen
 
 from crmlang.diagnostics import error, suggest
 from crmlang.model.background import UNIFORM, Background
+from crmlang.model.hmm import BlockHmm
 from crmlang.model.motif import DEFAULT_PSEUDOCOUNT, Motif, Pattern
 from crmlang.syntax import nodes
 
@@ -26,13 +27,36 @@ class ResolvedSpec:
     def motif_named(self) -> Mapping[str, Motif]:
         return {motif.name: motif for motif in self.motifs}
 
+    @cached_property
+    def _hmms(self) -> Mapping[str, BlockHmm]:
+        written = (model for model in self.models if isinstance(model, nodes.Hmm))
+        return {hmm.name: BlockHmm.of(hmm, self.motif_named, self.background) for hmm in written}
+
+    def hmm(self, name: str) -> BlockHmm:
+        """The `hmm` of this name, with its omitted numbers filled in."""
+        return self._hmms[name]
+
+    def members(self, model: nodes.Hmm | nodes.Ensemble) -> tuple[BlockHmm, ...]:
+        """The hmms that decode a model's sites: an ensemble's members, or the hmm itself."""
+        if isinstance(model, nodes.Hmm):
+            return (self.hmm(model.name),)
+        return tuple(self.hmm(member.model) for member in model.members)
+
+    def motifs_of(self, model: nodes.Model) -> tuple[Motif, ...]:
+        """The motifs that a model mentions, itself or through its members."""
+        parts = self.select(model.uses) if isinstance(model, nodes.Ensemble) else (model,)
+        used = {name for part in parts for name in part.motifs}
+        return tuple(motif for motif in self.motifs if motif.name in used)
+
     def select(self, names: ModelNames = None) -> tuple[nodes.Model, ...]:
-        """The models with these names; without names, those that a command runs."""
+        """The models with these names; without names, all but those that an ensemble uses."""
         if not self.models:
             hint = "add 'crm NAME { ... }', or list the motifs' hits with 'crmlang sites'"
             raise error("no-model", "the spec defines no model", hint=hint)
         if not names:
-            return self.models
+            ensembles = (model for model in self.models if isinstance(model, nodes.Ensemble))
+            used = {name for ensemble in ensembles for name in ensemble.uses}
+            return tuple(model for model in self.models if model.name not in used)
         known = {model.name: model for model in self.models}
         wanted = [names] if isinstance(names, str) else list(dict.fromkeys(names))
         for name in wanted:

@@ -6,6 +6,7 @@ from crmlang.diagnostics import CrmError, Diagnostic
 from crmlang.model.motif import Motif
 from crmlang.model.spec import ResolvedSpec
 from crmlang.resolve.backgrounds import resolve_background
+from crmlang.resolve.hmms import check_ensemble, check_hmm
 from crmlang.resolve.includes import statements_of
 from crmlang.resolve.modules import check_module
 from crmlang.resolve.motifs import MotifResolver
@@ -47,7 +48,12 @@ def resolve(text: str, path: str = "<spec>") -> Resolution:
     written = [s for s in statements if isinstance(s, nodes.Model)]
     models = problems.by_name("model", written)
     for model in written:
-        check_module(model, definitions, motifs, background, problems)
+        if isinstance(model, nodes.Crm):
+            check_module(model, definitions, motifs, background, problems)
+        elif isinstance(model, nodes.Hmm):
+            check_hmm(model, definitions, problems)
+        else:
+            check_ensemble(model, models, problems)
 
     # A file without models is a library, and so is any file that this one uses.
     used = problems.lost_mentions | {name for model in written for name in model.motifs}

@@ -25,7 +25,11 @@ def describe(spec: ResolvedSpec, model: ModelNames = None) -> dict[str, Any]:
             "composition": dict(zip(BASES, spec.background.composition, strict=True)),
         },
         "motifs": [describe_motif(scoring) for scoring in scorings.values()],
-        "models": [_module(Matcher(crm, spec.motifs), scorings) for crm in models],
+        "models": [
+            _module(Matcher(crm, spec.motifs), scorings)
+            for crm in models
+            if isinstance(crm, nodes.Crm)
+        ],
     }
 
 

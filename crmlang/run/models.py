@@ -6,6 +6,7 @@ from crmlang.io.sequences import Sequences
 from crmlang.io.table import Table
 from crmlang.model.spec import ModelNames, ResolvedSpec
 from crmlang.run.modules import Modules
+from crmlang.syntax import nodes
 from crmlang.workers import Workers
 
 
@@ -16,10 +17,14 @@ def scan_tables(
     model: ModelNames = None,
     all: bool = False,
 ) -> Iterator[Table]:
-    return Modules(spec, spec.select(model)).scan(chunks, workers, every=all)
+    return _modules(spec, model).scan(chunks, workers, every=all)
 
 
 def score_tables(
     spec: ResolvedSpec, chunks: Iterable[Sequences], workers: Workers, model: ModelNames = None
 ) -> Iterator[Table]:
-    return Modules(spec, spec.select(model)).score(chunks, workers)
+    return _modules(spec, model).score(chunks, workers)
+
+
+def _modules(spec: ResolvedSpec, model: ModelNames) -> Modules:
+    return Modules(spec, [crm for crm in spec.select(model) if isinstance(crm, nodes.Crm)])

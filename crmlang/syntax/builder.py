@@ -27,6 +27,24 @@ class _Table(NamedTuple):
     closing: nodes.Comments = nodes.NO_COMMENTS
 
 
+class _Trainable(NamedTuple):
+    value: float
+    fixed: bool
+
+
+class _Shape(NamedTuple):
+    kind: nodes.BlockKind
+    length: int = 0
+    last: int = 0
+    numbers: tuple[_Trainable, ...] = ()
+    motif: str | None = None
+
+
+class _Emit(NamedTuple):
+    emit: nodes.Emit | None = None
+    closing: nodes.Comments = nodes.NO_COMMENTS
+
+
 class Builder:
     """What cannot be a node is reported to the source, and a harmless value stands in for it."""
 
@@ -222,3 +240,66 @@ class Builder:
 
     def either_orientation(self) -> nodes.Line:
         return nodes.EitherOrientation()
+
+    def hmm(self, name: str, *lines: Any) -> nodes.Line:
+        return nodes.Hmm(name, lines[:-1], closing=self._closing(lines[-1]))
+
+    def block(self, name: str, shape: _Shape, emitting: _Emit | None = None) -> nodes.Line:
+        kind, length, last, written, motif = shape
+        emit, closing = emitting or _Emit()
+        numbers, fixed = tuple(n.value for n in written), tuple(n.fixed for n in written)
+        if kind == "jump":  # odds mean nothing apart, so they are held together
+            fixed = (any(fixed),) * len(fixed)
+        return nodes.Block(name, kind, length, last, numbers, fixed, motif, emit, closing=closing)
+
+    def _states(self, token: Token) -> int:
+        return self._whole(token, "a number of states")
+
+    def linear(self, length: Token) -> _Shape:
+        return _Shape("linear", self._states(length))
+
+    def loop(self, length: Token, *stays: _Trainable) -> _Shape:
+        return _Shape("loop", self._states(length), numbers=stays)
+
+    def jump(self, length: Token, last: Token, *odds: _Trainable) -> _Shape:
+        return _Shape("jump", self._states(length), self._states(last), odds)
+
+    def pssm(self, motif: str, *forward: _Trainable) -> _Shape:
+        return _Shape("pssm", numbers=forward, motif=motif)
+
+    def zero(self) -> _Shape:
+        return _Shape("zero")
+
+    def trainable(self, number: Token, fixed: Token | None) -> _Trainable:
+        return _Trainable(self._real(number), fixed is not None)
+
+    def emitted(self, share: tuple[Token, float], fixed: Token | None) -> tuple[Any, bool]:
+        return share, fixed is not None
+
+    def emit_shares(self, *parts: Any) -> _Emit:
+        *emitted, table = parts
+        rows, closing = table or _Table()
+        held = {letter.value for (letter, _), fixed in emitted if fixed or emitted[-1][1]}
+        shares = self.shares(*(share for share, _ in emitted))
+        return _Emit(nodes.EmitShares(shares, tuple(b in held for b in "ACGT"), rows), closing)
+
+    def emit_order(self, order: Token) -> _Emit:
+        return _Emit(nodes.EmitOrder(self._whole(order, "an order")))
+
+    def emit_like(self, block: str) -> _Emit:
+        return _Emit(nodes.EmitLike(block))
+
+    def emit_background(self) -> _Emit:
+        return _Emit(nodes.EmitBackground())
+
+    def edge(self, source: str, target: str, number: _Trainable | None) -> nodes.Line:
+        return nodes.Edge(source, target, *(number or ()))
+
+    def ensemble(self, name: str, *lines: Any) -> nodes.Line:
+        return nodes.Ensemble(name, lines[:-1], closing=self._closing(lines[-1]))
+
+    def member(self, model: str, versus: str | None) -> nodes.Line:
+        return nodes.Member(model, versus)
+
+    def threshold(self, number: Token) -> nodes.Line:
+        return nodes.Threshold(self._real(number))

@@ -12,9 +12,12 @@ from crmlang.diagnostics import NOWHERE, Span
 FORMAT_VERSION = 1
 MODULE = "module"
 TSS = "tss"
+START = "start"
+END = "end"
 
 Strand = Literal["+", "-"]
 MatrixKind = Literal["counts", "probabilities", "logodds"]
+BlockKind = Literal["linear", "loop", "jump", "pssm", "zero"]
 T = TypeVar("T")
 
 
@@ -210,7 +213,111 @@ class Crm(Braced):
         return tuple(name for line in lines for name in line.motifs)
 
 
-Model = Crm
+@frozen
+class EmitShares:
+    shares: tuple[float, ...]
+    fixed: tuple[bool, ...] = (False,) * 4
+    rows: tuple[Row, ...] | None = None
+
+
+@frozen
+class EmitOrder:
+    """A Markov chain that starts as the background, for training to fill in."""
+
+    order: int
+
+
+@frozen
+class EmitLike:
+    block: str
+
+
+@frozen
+class EmitBackground:
+    """The spec's background, kept out of training."""
+
+
+Emit = EmitShares | EmitOrder | EmitLike | EmitBackground
+
+
+@frozen
+class Block(Braced):
+    """`numbers` follow `stay`, `odds` or `forward`, and each has an entry in `fixed`."""
+
+    name: str
+    kind: BlockKind
+    length: int = 0
+    last: int = 0
+    numbers: tuple[float, ...] = ()
+    fixed: tuple[bool, ...] = ()
+    motif: str | None = None
+    emit: Emit | None = None
+
+
+@frozen
+class Edge(Line):
+    source: str
+    target: str
+    probability: float | None = None
+    fixed: bool = False
+
+
+@frozen
+class Hmm(Braced):
+    """As written. `ResolvedSpec.hmm` gives it with the omitted numbers filled in."""
+
+    name: str
+    lines: tuple[Block | Edge, ...]
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        return tuple(line for line in self.lines if isinstance(line, Block))
+
+    @property
+    def edges(self) -> tuple[Edge, ...]:
+        return tuple(line for line in self.lines if isinstance(line, Edge))
+
+    @property
+    def motifs(self) -> tuple[str, ...]:
+        return tuple(block.motif for block in self.blocks if block.motif is not None)
+
+
+@frozen
+class Member(Line):
+    model: str
+    versus: str | None = None
+
+
+@frozen
+class Threshold(Line):
+    bits: float
+
+
+@frozen
+class Ensemble(Braced):
+    name: str
+    lines: tuple[Member | Threshold, ...]
+
+    @property
+    def members(self) -> tuple[Member, ...]:
+        return tuple(line for line in self.lines if isinstance(line, Member))
+
+    @property
+    def threshold(self) -> float:
+        return next((line.bits for line in self.lines if isinstance(line, Threshold)), 0.0)
+
+    @property
+    def uses(self) -> tuple[str, ...]:
+        """Every mention of an hmm, in order."""
+        return tuple(name for line in self.members for name in (line.model, line.versus) if name)
+
+    @property
+    def motifs(self) -> tuple[str, ...]:
+        """None: only its members mention motifs."""
+        return ()
+
+
+Model = Crm | Hmm | Ensemble
 Statement = Version | Use | InlineBackground | BackgroundFile | MotifDefinition | Model
 
 

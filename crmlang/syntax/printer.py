@@ -38,6 +38,18 @@ def print_line(node: nodes.Line) -> str:
             return _motif(node)
         case nodes.Crm(name):
             return f"crm {name}"
+        case nodes.Hmm(name):
+            return f"hmm {name}"
+        case nodes.Block():
+            return _words(f"block {node.name} =", _shape(node), _emit(node.emit))
+        case nodes.Edge(source, target, share, fixed):
+            return _words(source, "->", target, None if share is None else _held(share, fixed))
+        case nodes.Ensemble(name):
+            return f"ensemble {name}"
+        case nodes.Member(model, versus):
+            return _words(model, versus and f"versus {versus}")
+        case nodes.Threshold(bits):
+            return f"threshold {number(bits)}"
         case _:
             return _module_line(node)
 
@@ -68,9 +80,9 @@ def _statement(node: nodes.Line, indent: str, first: bool = False) -> Iterator[s
 
 def _body(node: nodes.Line) -> Sequence[nodes.Line] | None:
     match node:
-        case nodes.Crm(lines=lines):
+        case nodes.Crm(lines=lines) | nodes.Hmm(lines=lines) | nodes.Ensemble(lines=lines):
             return lines
-        case nodes.InlineBackground(rows=rows):
+        case nodes.InlineBackground(rows=rows) | nodes.Block(emit=nodes.EmitShares(rows=rows)):
             return rows
         case nodes.MotifDefinition(source=nodes.Inline(rows=rows)):
             return rows
@@ -117,6 +129,42 @@ def _motif(node: nodes.MotifDefinition) -> str:
         None if node.pseudocount is None else f"pseudocount {number(node.pseudocount)}",
         f"where {print_cutoff(node.cutoff)}" if node.cutoff else None,
     )
+
+
+def _held(value: float, fixed: bool) -> str:
+    return number(value) + " fixed" * fixed
+
+
+def _shape(block: nodes.Block) -> str:
+    numbers = " ".join(map(_held, block.numbers, block.fixed))
+    match block.kind:
+        case "linear":
+            return f"linear {block.length}"
+        case "loop":
+            return _words(f"loop {block.length}", numbers and f"stay {numbers}")
+        case "jump":
+            odds = _words(*map(number, block.numbers), "fixed" * any(block.fixed))
+            return _words(f"jump {block.length} last {block.last}", odds and f"odds {odds}")
+        case "pssm":
+            return _words(f"pssm {block.motif}", numbers and f"forward {numbers}")
+    return "zero"
+
+
+def _emit(emit: nodes.Emit | None) -> str | None:
+    match emit:
+        case nodes.EmitShares(shares, fixed) if all(fixed):
+            return f"emit {_shares(shares)} fixed"
+        case nodes.EmitShares(shares, fixed):
+            # A `fixed` at the very end would hold all four, so held shares come first.
+            bases = sorted(range(4), key=lambda base: not fixed[base] if fixed[3] else 0)
+            return _words("emit", *(f"{'ACGT'[b]} {_held(shares[b], fixed[b])}" for b in bases))
+        case nodes.EmitOrder(order):
+            return f"emit order {order}"
+        case nodes.EmitLike(block):
+            return f"emit like {block}"
+        case nodes.EmitBackground():
+            return "emit background"
+    return None
 
 
 def _lengths(node: nodes.Measured, *lengths: int) -> str:
