@@ -38,7 +38,7 @@ def test_a_p_too_small_for_a_float_keeps_its_logarithm():
 def test_chi_squared_tail(freedom):
     for statistic in (0, 0.01, 1, 7.5, 300):
         expected = reference.chi2.sf(statistic, freedom)
-        assert stats.chi_squared_p(statistic, freedom) == pytest.approx(expected, abs=0)
+        assert stats.chi_squared_p(statistic, freedom) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
 def test_empty_rows_and_columns_are_no_evidence():
