@@ -1,5 +1,6 @@
 """Random DNA and random specs, as text."""
 
+import re
 from itertools import product
 
 
@@ -73,3 +74,13 @@ def random_module(rng):
         )
     rules = [random_rule(rng, sites, motifs) for _ in range(rng.randint(0, 4))]
     return text + "".join(f"{rule}\n" for rule in rules) + "}\n"
+
+
+def mutated(rng, text):
+    """The text with a few pieces dropped, repeated or replaced by awkward ones."""
+    awkward = [*'{}"\n#0|>é \t,\\', "-1", "1e999", "1e-999", "9" * 30, "..", "nan"]
+    pieces = re.findall(r"\s+|[\w.]+|\S", text)
+    for _ in range(rng.randint(1, 4)):
+        at = rng.randrange(len(pieces))
+        pieces[at] = rng.choice(["", rng.choice(pieces), rng.choice(awkward), rng.choice(awkward)])
+    return "".join(pieces[: rng.choice([None, None, None, rng.randrange(len(pieces))])])

@@ -1,7 +1,7 @@
 """Cuts regions and promoters out of a genome as it streams past."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from attrs import evolve
@@ -10,6 +10,7 @@ from crmlang.arrays import Ints
 from crmlang.diagnostics import Span, error, remarks, suggest
 from crmlang.io.regions import Region
 from crmlang.io.sequences import Places, Sequences, reverse_complement
+from crmlang.io.two_bit import TwoBit
 
 
 def cut_regions(
@@ -36,8 +37,11 @@ def cut_regions(
         starts = np.maximum(tss - np.where(reverse, flanks[1], flanks[0]), 0)
         ends = tss + np.where(reverse, flanks[0], flanks[1])
     cutter = _Cutter(regions, starts, ends)
-    for chunk in genome:
-        cutter.take_from(chunk)
+    if isinstance(genome, TwoBit):
+        cutter.look_up(genome)
+    else:
+        for chunk in genome:
+            cutter.take_from(chunk)
     chromosomes = cutter.checked_chromosomes(path)
     texts = cutter.texts
     for index in np.flatnonzero(reverse).tolist():
@@ -69,24 +73,38 @@ class _Cutter:
             self._spellings[_plain_name(name)].append(name)
         self._sources: dict[str, tuple[str, int]] = {}  # the record that serves each name
         self._lengths: dict[str, int] = {}
-        self._some_names: list[str] = []
+        self._some_names: dict[str, None] = {}
 
     def take_from(self, chunk: Sequences) -> None:
         records = chunk.records
-        self._some_names += records.names[: 100 - len(self._some_names)]
-        for index, record in enumerate(records.names):
-            for name in self._spellings.get(_plain_name(record), ()):
-                start, end = int(records.starts[index]), int(records.ends[index])
-                if self._serves(name, record, start):
-                    self._lengths[name] = end - start
-                    self._copy(self._groups[name], chunk.cut(start, min(end, chunk.stop)), start)
+        places = zip(records.names, records.starts.tolist(), records.ends.tolist(), strict=True)
+        for record, start, end in places:
+            for group in self._groups_on(record, start, end - start):
+                self._copy(group, chunk.cut(start, min(end, chunk.stop)), start)
+
+    def look_up(self, genome: TwoBit) -> None:
+        for number, (record, length) in enumerate(genome.lengths.items()):
+            for group in self._groups_on(record, number, length):
+                places = np.column_stack((group, self._starts[group], self._ends[group]))
+                for index, start, end in places.tolist():
+                    self.texts[index] += genome.letters(record, start, end)
+
+    def _groups_on(self, record: str, identity: int, length: int) -> Iterator[Ints]:
+        if len(self._some_names) < 100:
+            self._some_names[record] = None
+        for name in self._spellings.get(_plain_name(record), ()):
+            if self._serves(name, record, identity):
+                self._lengths[name] = length
+                yield self._groups[name]
 
     def checked_chromosomes(self, path: str) -> list[str]:
         """The genome's name for each region's chromosome."""
         for region in self._regions:
             name = region.chromosome
             if name not in self._sources:
-                hint = suggest(name, self._some_names, f"it has {', '.join(self._some_names[:5])}")
+                hint = suggest(
+                    name, self._some_names, f"it has {', '.join(list(self._some_names)[:5])}"
+                )
                 message = f"the genome has no sequence '{name}'"
                 raise error("unknown-chromosome", message, Span(path, region.line), hint)
             if region.end > self._lengths[name]:
@@ -99,16 +117,16 @@ class _Cutter:
             remarks.info("{}: '{}' is taken as the genome's '{}'".format(path, *renamed[0]))
         return [self._sources[region.chromosome][0] for region in self._regions]
 
-    def _serves(self, name: str, record: str, start: int) -> bool:
+    def _serves(self, name: str, record: str, identity: int) -> bool:
         """A record of exactly the name takes over from one of a like name."""
-        source = self._sources.setdefault(name, (record, start))
-        if source[1] != start and record == name:
+        source = self._sources.setdefault(name, (record, identity))
+        if source[1] != identity and record == name:
             if source[0] == name:
                 raise error("duplicate", f"the genome has two sequences named '{name}'")
-            self._sources[name] = source = record, start
+            self._sources[name] = source = record, identity
             for index in self._groups[name].tolist():
                 self.texts[index].clear()
-        return source[1] == start
+        return source[1] == identity
 
     def _copy(self, group: Ints, part: Sequences, record_start: int) -> None:
         offset, letters = part.origin - record_start, part.letters.data

@@ -170,8 +170,9 @@ def _row(line: str, fields: list[str], heading: Heading) -> tuple[list[float], s
 
 
 def _looks_like_row(fields: list[str]) -> bool:
-    starts_like_one = _IS_NUMBER(fields[0]) or fields[0].rstrip(":[") in tuple("ACGT")
-    return bool(starts_like_one) and any(map(_IS_NUMBER, fields[1:]))
+    numbers = sum(map(bool, map(_IS_NUMBER, fields)))
+    labelled = fields[0].rstrip(":[") in tuple("ACGT") or bool(_IS_NUMBER(fields[0]))
+    return numbers > max(len(fields) / 2, 2) or (labelled and numbers > 1)
 
 
 def _column_letters(fields: list[str]) -> str | None:

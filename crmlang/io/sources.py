@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import groupby
 from typing import Any, Protocol, TypedDict, Unpack
 
 import numpy as np
@@ -16,10 +16,10 @@ from crmlang.io import sequences
 from crmlang.io.fasta import read_fasta, split_fasta
 from crmlang.io.selection import Ids, Selection
 from crmlang.io.sequences import Records, Sequences
-from crmlang.io.two_bit import is_two_bit, read_two_bit
+from crmlang.io.two_bit import TwoBit, is_two_bit
 
 DEFAULT_UPSTREAM = 1000
-_DNA = re.compile(r"[-ACGTUMRWSYKVHDBNX\s]*", re.IGNORECASE)
+_DNA = re.compile(r"[-ACGTUMRWSYKVHDBNXacgtumrwsykvhdbnx\s]*")
 
 
 class SeqRecordLike(Protocol):
@@ -48,7 +48,7 @@ class Reading(TypedDict, total=False):
 def stream(source: Source, **options: Unpack[Reading]) -> Iterator[Sequences]:
     """Chunks that follow each other on the axis. None is empty."""
     _check(options)
-    chunks = _chunks(source)
+    chunks = open_source(source, keep_case=bool(options.get("mask_lower")))
     ids, tss = options.get("ids"), options.get("tss")
     selection = None if ids is None else Selection(ids)
     if path := options.get("regions") or options.get("genes"):
@@ -91,46 +91,62 @@ def _check(options: Reading) -> None:
         raise error("bad-option", "upstream, downstream and tss cannot be negative, nor both 0")
 
 
-def _chunks(source: Any) -> Iterator[Sequences]:
+def open_source(source: Any, keep_case: bool = True) -> Iterable[Sequences]:
+    """The source's own records. A lone 2bit file stays a `TwoBit`, so that cutting can seek."""
     if isinstance(source, Mapping):
-        yield from _text_chunks(list(map(str, source)), _texts(list(source.values())), 0)
-        return
-    single = isinstance(source, str | bytes | os.PathLike | Sequences) or hasattr(source, "upper")
-    items = iter([source] if single or hasattr(source, "seq") else source)
+        return _text_chunks(list(map(str, source)), _texts(list(source.values())), 0)
+    single = isinstance(source, os.PathLike | Sequences) or hasattr(source, "upper")
+    items: Any = [source] if single or hasattr(source, "seq") else source
+    if isinstance(items, list) and len(items) == 1 and _may_be_path(items[0]):
+        if is_two_bit(items[0]):
+            return TwoBit(items[0], keep_case)
+        if os.path.isfile(items[0]):  # even if its name could be DNA
+            return read_fasta(items[0])
+    return _chunks(items, keep_case)
+
+
+def _chunks(items: Iterable[Any], keep_case: bool) -> Iterator[Sequences]:
     origin = count = 0
-    for first in items:
-        if isinstance(first, Sequences):
-            chunks = first.moved_to(origin).chunks()
-        elif isinstance(first, str) and first[:100].lstrip().startswith(">"):
-            chunks = split_fasta(io.BytesIO(first.encode()), "<text>", origin)
-        elif _is_path(first):
-            chunks = (read_two_bit if is_two_bit(first) else read_fasta)(first, origin)
-        else:
-            batch = [first, *items] if isinstance(source, list | tuple) else _batch(first, items)
-            chunks = _text_chunks(_names(batch, count), _texts(batch), origin)
-            count += len(batch)
-        for chunk in chunks:
-            origin = chunk.stop
-            yield chunk
+    for is_dna, group in groupby(items, _is_dna):
+        for part in _batches(group) if is_dna else group:
+            chunks: Iterable[Sequences]
+            if is_dna:
+                chunks = _text_chunks(_names(part, count), _texts(part), origin)
+                count += len(part)
+            elif isinstance(part, Sequences):
+                chunks = part.moved_to(origin).chunks()
+            elif isinstance(part, str) and "\n" in part:
+                chunks = split_fasta(io.BytesIO(part.encode()), "<text>", origin)
+            elif is_two_bit(part):
+                chunks = TwoBit(part, keep_case, origin)
+            else:
+                chunks = read_fasta(part, origin)
+            for chunk in chunks:
+                origin = chunk.stop
+                yield chunk
 
 
-def _is_path(item: object) -> bool:
-    """A string is DNA if it is spelled like DNA and no file has that name."""
-    if not isinstance(item, str):
-        return isinstance(item, os.PathLike)
-    if item == files.STANDARD_STREAM or not _DNA.fullmatch(item[:255]):
-        return len(item) < 4096
-    return len(item) < 256 and os.path.isfile(item)
+def _may_be_path(item: object) -> bool:
+    return isinstance(item, os.PathLike) or (isinstance(item, str) and len(item) < 4096)
 
 
-def _batch(first: Any, rest: Iterator[Any]) -> list[Any]:
+def _is_dna(item: object) -> bool:
+    """A string that is not spelled like DNA is FASTA text or a path."""
+    if isinstance(item, str):
+        return item != files.STANDARD_STREAM and bool(_DNA.fullmatch(item, 0, 64))
+    return not isinstance(item, os.PathLike | Sequences)
+
+
+def _batches(items: Iterable[Any]) -> Iterator[list[Any]]:
     batch, size = [], 0
-    for item in chain([first], rest):
+    for item in items:
         batch.append(item)
         size += len(item[1] if isinstance(item, tuple) else item) + 1
         if size >= sequences.CHUNK_SIZE:
-            break
-    return batch
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _names(items: list[Any], before: int) -> list[str]:
@@ -143,7 +159,9 @@ def _names(items: list[Any], before: int) -> list[str]:
 
 
 def _texts(items: list[Any]) -> list[str]:
-    return items if set(map(type, items)) <= {str} else list(map(_text, items))
+    """As in FASTA, a line break or a space takes no place."""
+    texts = items if set(map(type, items)) <= {str} else map(_text, items)
+    return ["".join(text.split()) if "\n" in text or " " in text else text for text in texts]
 
 
 def _text(item: Any) -> str:
@@ -157,7 +175,6 @@ def _text(item: Any) -> str:
 
 
 def _text_chunks(names: list[str], texts: list[str], origin: int) -> Iterator[Sequences]:
-    """Every character keeps its place, so coordinates index the caller's own strings."""
     records = Records.laid_out(names, np.fromiter(map(len, texts), np.int64, len(texts)), origin)
     total = int(records.ends[-1]) + 1 if texts else origin
     for start in range(origin, total, sequences.CHUNK_SIZE):

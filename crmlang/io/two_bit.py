@@ -1,9 +1,8 @@
 """Reads 2bit genomes through py2bit."""
 
 import os
+import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 
@@ -22,29 +21,50 @@ def is_two_bit(path: files.PathLike) -> bool:
         return file.read(len(_SIGNATURE)) == _SIGNATURE
 
 
-def read_two_bit(path: files.PathLike, origin: int = 0) -> Iterator[Sequences]:
-    with _opened(os.fspath(path)) as genome:
-        for name, length in genome.chroms().items():
+class TwoBit:
+    """A genome to stream or to look things up in. Without `keep_case`, all is in upper case."""
+
+    def __init__(self, path: files.PathLike, keep_case: bool, origin: int = 0) -> None:
+        path = os.fspath(path)
+        try:
+            import py2bit
+        except ImportError:
+            hint = "pip install py2bit"
+            raise error("missing-package", "2bit needs py2bit", Span(path), hint) from None
+        try:
+            _read_last_byte(path)
+            self._file = py2bit.open(path, keep_case)
+        except (struct.error, RuntimeError):
+            raise error("unreadable", f"cannot read {path}: it is truncated or damaged") from None
+        self.lengths: dict[str, int] = self._file.chroms()
+        self._origin = origin
+
+    def letters(self, name: str, start: int, stop: int) -> bytes:
+        stop = min(stop, self.lengths[name])
+        # py2bit answers an empty interval with the whole chromosome.
+        return bytes(self._file.sequence(name, start, stop), "ascii") if start < stop else b""
+
+    def __iter__(self) -> Iterator[Sequences]:
+        origin, size = self._origin, sequences.CHUNK_SIZE
+        for name, length in self.lengths.items():
             records = Records.laid_out([name], np.array([length]), origin)
-            for start in range(0, length + 1, sequences.CHUNK_SIZE):
-                stop = min(start + sequences.CHUNK_SIZE, length)
-                # py2bit answers an empty interval with the whole chromosome.
-                text = genome.sequence(name, start, stop) if start < stop else ""
-                text += "\n" if start + sequences.CHUNK_SIZE > length else ""
-                yield Sequences(np.frombuffer(text.encode(), np.uint8), records, origin + start)
+            for start in range(0, length + 1, size):
+                text = self.letters(name, start, start + size) + b"\n" * (start + size > length)
+                yield Sequences(np.frombuffer(text, np.uint8), records, origin + start)
             origin += length + 1
 
 
-@contextmanager
-def _opened(path: str) -> Iterator[Any]:
-    try:
-        import py2bit
-    except ImportError:
-        raise error(
-            "missing-package", "2bit needs py2bit", Span(path), "pip install py2bit"
-        ) from None
-    try:
-        with py2bit.open(path, True) as genome:
-            yield genome
-    except RuntimeError:
-        raise error("unreadable", f"cannot read {path}: it is truncated or damaged") from None
+def _read_last_byte(path: str) -> None:
+    """py2bit would give the missing end of a truncated file as a run of T."""
+    with open(path, "rb") as file:
+
+        def number(kind: str, skip: int = 0) -> int:
+            file.seek(skip, os.SEEK_CUR)
+            return int(struct.unpack(kind, file.read(struct.calcsize(kind)))[0])
+
+        count = number("<I", skip=8)
+        file.seek(16)
+        file.seek(max((number("<I", skip=number("B")) for _ in range(count)), default=1 << 40))
+        length = number("<I")
+        masks = number("<I", skip=8 * number("<I"))
+        number("B", skip=8 * masks + 3 + (length + 3) // 4)

@@ -64,11 +64,11 @@ def _sound_site(site: nodes.Site, problems: Problems) -> bool:
 
 
 def _sound_rule(rule: nodes.Rule, sites: Mapping[str, nodes.Site], problems: Problems) -> bool:
-    errors, sound = problems.errors, True
+    errors, sound = problems.errors, not problems.on_line(rule.span)
     if isinstance(rule, nodes.PairRule):
         operands = {**sites, nodes.MODULE: None, nodes.TSS: None}
         pair = rule.first, rule.second
-        sound = all([problems.known("site", name, operands) for name in pair])
+        sound &= all([problems.known("site", name, operands) for name in pair])
         if rule.first == rule.second:
             hint = "for two hits of one motif, write two sites, or 'site g = 2 of MOTIF'"
             problems.error("same-operand", "this relates a thing to itself", rule.span, hint)

@@ -25,6 +25,9 @@ class Problems:
     def errors(self) -> int:
         return sum(problem.severity == "error" for problem in self.found)
 
+    def on_line(self, span: Span) -> bool:
+        return any((d.span.path, d.span.line) == (span.path, span.line) for d in self.found)
+
     def error(
         self, code: str, message: str, span: Span, hint: str = "", related: Iterable[Span] = ()
     ) -> None:
@@ -63,7 +66,10 @@ class Problems:
             return name in named
         span, guess = nodes.span_of(name), closest(name, named)
         if guess is None:
-            hint = f"known: {', '.join(list(named)[:12])}" if named else f"define a {kind} first"
+            listed = ", ".join(list(named)[:12])
+            hint = (
+                f"the spec has {listed}" if named else f"define the {kind}, or check its spelling"
+            )
         elif (definition := named[guess]) is None:
             hint = f"did you mean '{guess}'?"
         else:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from lark.exceptions import UnexpectedInput
+from lark.lexer import LexerThread
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from crmlang.diagnostics import Diagnostic, suggest
@@ -50,7 +51,7 @@ def explain(problem: UnexpectedInput, source: Source) -> Diagnostic:
     found = word[0] if word else ""
     column = min(problem.column, len(code.rstrip()) + 1)
     accepted = {name for name in _accepted(problem) if name != "$END"}
-    options = sorted(_describe(name) for name in accepted)
+    options = sorted(_describe(name) for name in accepted - {"CLOSE"})
     message = f"expected {_one_of(options)}, found " + (
         f"'{found[:40]}'" if found else _DESCRIPTIONS["_NL"]
     )
@@ -64,7 +65,7 @@ def explain(problem: UnexpectedInput, source: Source) -> Diagnostic:
 
 def _accepted(problem: UnexpectedInput) -> Iterable[str]:
     """The terminals that could come next. Lark's `expected` also lists some that could not."""
-    stopped: Any = InteractiveParser(None, problem.state, None)  # type: ignore[arg-type]
+    stopped: Any = InteractiveParser(None, problem.state, LexerThread(None, None))  # type: ignore[arg-type]
     return set(stopped.accepts())
 
 
