@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from crmlang.diagnostics import error
+from crmlang.diagnostics import error, suggest
 from crmlang.io.motif_files import MotifEntry
 from crmlang.model.background import BASES
 from crmlang.model.motif import Matrix
@@ -26,6 +26,20 @@ def find(key: str) -> list[MotifEntry]:
             return found
     loose = _LATEST.format("?1 COLLATE NOCASE IN (BASE_ID, NAME) AND COLLECTION = 'CORE'")
     return _entries(_releases()[0], loose, key)
+
+
+def collection(taxon: str) -> list[MotifEntry]:
+    """The latest version of each CORE matrix of a taxon, in the order of their ids."""
+    release = _releases()[0]
+    members = "SELECT ID FROM MATRIX_ANNOTATION WHERE TAG = 'tax_group' AND VAL = ? COLLATE NOCASE"
+    sql = _LATEST.format(f"COLLECTION = 'CORE' AND ID IN ({members})")
+    if found := _entries(release, sql, taxon):
+        return found
+    listed = "SELECT DISTINCT VAL FROM MATRIX_ANNOTATION JOIN MATRIX USING (ID) WHERE {} ORDER BY 1"
+    rows = _query(release, listed.format("TAG = 'tax_group' AND COLLECTION = 'CORE'"))
+    taxa = [name for (name,) in rows]
+    hint = suggest(taxon, taxa, f"it has {', '.join(taxa)}")
+    raise error("unknown-taxon", f"JASPAR has no taxon '{taxon}'", hint=hint)
 
 
 def names() -> list[str]:

@@ -1,0 +1,35 @@
+"""Runs jobs on the workers of a Dask scheduler."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from importlib import import_module
+
+from crmlang.diagnostics import error, remarks
+
+CONNECT_SECONDS = 10
+
+
+@contextmanager
+def cluster_executor(address: str | None) -> Iterator[Executor | None]:
+    """None without an address, which leaves the work to local threads."""
+    if address is None:
+        yield None
+        return
+    try:
+        distributed = import_module("distributed")
+    except ImportError:
+        hint = "pip install 'crmlang[cluster]'"
+        raise error("missing-package", "a scheduler needs Dask", hint=hint) from None
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as problem:
+        raise error("no-scheduler", f"no scheduler answers at {address}: {problem}") from None
+    with client:
+        if not client.nthreads():
+            remarks.info(f"waiting for workers to join {address}")
+        try:
+            yield client.get_executor(pure=False)
+        except distributed.KilledWorker:
+            hint = "they may be short of memory or time; see their logs"
+            raise error("cluster", "a job lost one worker after another", hint=hint) from None
