@@ -10,6 +10,7 @@ from crmlang.cli import options
 
 if TYPE_CHECKING:
     from crmlang.files import PathLike
+    from crmlang.io.table import Table
     from crmlang.learn.inputs import Inputs
     from crmlang.learn.result import Learned
 
@@ -102,20 +103,26 @@ def write_learned(learned: Learned, arguments: Namespace) -> int:
     import signal
 
     import crmlang
-    from crmlang.cli.output import write_tables
     from crmlang.diagnostics import remarks
-    from crmlang.io.writers import render
-    from crmlang.workers import Workers
 
     crmlang.dump(learned.spec, arguments.output)
     if learned.cross_validation:
         if arguments.roc:
             learned.cross_validation.roc().write(arguments.roc)
-        if "-" in (arguments.output, arguments.roc):  # standard output holds one thing
-            sys.stderr.write(render(learned.report(), "tsv").decode())
-        else:
-            write_tables([learned.report()], "-", None, Workers(1))
+        print_report(learned.report(), arguments)
     if learned.interrupted:
         remarks.warning("interrupted: the spec is the best one that had been found")
         return 128 + signal.SIGINT
     return 0
+
+
+def print_report(table: Table, arguments: Namespace) -> None:
+    """To standard output, unless that holds something else."""
+    from crmlang.cli.output import write_tables
+    from crmlang.io.writers import render
+    from crmlang.workers import Workers
+
+    if "-" in (arguments.output, vars(arguments).get("roc")):
+        sys.stderr.write(render(table, "tsv").decode())
+    else:
+        write_tables([table], "-", None, Workers(1))

@@ -28,9 +28,11 @@ def find(key: str) -> list[MotifEntry]:
     return _entries(_releases()[0], loose, key)
 
 
-def collection(taxon: str) -> list[MotifEntry]:
-    """The latest version of each CORE matrix of a taxon, in the order of their ids."""
+def collection(taxon: str | None = None) -> list[MotifEntry]:
+    """The latest version of each CORE matrix of a taxon, or of all, in the order of their ids."""
     release = _releases()[0]
+    if taxon is None:
+        return _entries(release, _LATEST.format("COLLECTION = 'CORE'"))
     members = "SELECT ID FROM MATRIX_ANNOTATION WHERE TAG = 'tax_group' AND VAL = ? COLLATE NOCASE"
     sql = _LATEST.format(f"COLLECTION = 'CORE' AND ID IN ({members})")
     if found := _entries(release, sql, taxon):

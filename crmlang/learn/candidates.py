@@ -27,8 +27,8 @@ class Candidates:
         """The given motifs, then those found in these records, significant or not."""
         if not self.discover:
             return self.given
-        from crmlang.learn.discover.search import candidate_motifs  # type: ignore
+        from crmlang.learn.discover.search import candidate_motifs
 
-        found = candidate_motifs(data, self.discover, seed, threads)
+        found = candidate_motifs(data, self.discover, threads)
         names = unique_names([m.name for m in found], taken=(m.name for m in self.given))
         return *self.given, *(evolve(m, name=n) for m, n in zip(found, names, strict=True))

@@ -1,0 +1,114 @@
+"""Discovery with a test on records that the search never saw."""
+
+import numpy as np
+from attrs import evolve
+
+from crmlang.arrays import Flags, Floats, Ints
+from crmlang.diagnostics import error, remarks
+from crmlang.io.table import Labels, Table
+from crmlang.learn.dataset import Dataset
+from crmlang.learn.discover.field import erase_hits, length_discount
+from crmlang.learn.discover.search import Found, search
+from crmlang.learn.discover.similarity import jaspar_library
+from crmlang.learn.evaluation import Progress
+from crmlang.learn.folds import deal, kin_groups
+from crmlang.learn.result import provenance
+from crmlang.model.background import Background
+from crmlang.model.spec import ResolvedSpec
+from crmlang.stats import Confusion
+from crmlang.workers import Workers
+
+MOST_MOTIFS = 100
+SIGNIFICANT = 0.05
+_PARTS = 3  # one is held out
+_FEWEST_TO_TEST = 6  # unrelated records of each class
+
+
+def find_and_test(
+    data: Dataset,
+    count: int,
+    workers: Workers,
+    keep_all: bool = False,
+    taxon: str | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> tuple[ResolvedSpec, Table]:
+    """A spec of the motifs that the test does not reject, and a row for each that was found."""
+    if not 1 <= count <= MOST_MOTIFS:
+        raise error("bad-option", f"the number of motifs is from 1 to {MOST_MOTIFS}")
+    jaspar_library(taxon)  # refuses an unknown taxon before the search
+    groups = kin_groups(data)
+    searched, tested = _split(data, groups, seed)
+    background, found = search(
+        data.take(searched), groups[searched], count, workers, taxon, progress
+    )
+    if not tested.any():
+        remarks.warning(
+            f"the motifs are untested: that takes {_FEWEST_TO_TEST} unrelated records of each class"
+        )
+    table = _table(found, *_test(found, data.take(tested), background))
+    kept = ~(table["e"] > SIGNIFICANT) | keep_all
+    if not kept.any():
+        remarks.warning("no motif is significant on the held-out records")
+    options = {"count": count, "all": keep_all or None, "jaspar": taxon, "seed": seed}
+    header = provenance("discover", data, options)
+    header.append(f"{np.sum(table['e'] <= SIGNIFICANT)} of {len(found)} motifs are significant")
+    motifs = [
+        evolve(one.motif, origin=f"{_verdict(e)}; {one.motif.origin}")
+        for one, e, keep in zip(found, table["e"], kept, strict=True)
+        if keep
+    ]
+    return ResolvedSpec(background, tuple(motifs), header=tuple(header)), table
+
+
+def _split(data: Dataset, groups: Ints, seed: int) -> tuple[Flags, Flags]:
+    """The records to search, and those to test on.
+
+    Kin stay on one side. Copies are no independent evidence, so one of each class is tested.
+    """
+    _, first, kin = np.unique(2 * groups + data.labels, return_index=True, return_inverse=True)
+    if np.bincount(data.labels[first], minlength=2).min() < _FEWEST_TO_TEST:
+        return np.ones(len(data), bool), np.zeros(len(data), bool)
+    leading = data.family == data.family[first][kin]
+    part = np.zeros(groups.max() + 1, np.int64)
+    part[groups[leading]] = deal(data.take(leading), groups[leading], _PARTS, seed)
+    held_out = part[groups] == _PARTS - 1
+    return ~held_out, held_out & leading
+
+
+def _test(
+    found: list[Found], data: Dataset, background: Background
+) -> tuple[list[Confusion], Floats]:
+    """Earlier motifs' hits are erased here too, so that a variant does not pass on their merit."""
+    if not len(data):
+        return [Confusion()] * len(found), np.full(len(found), np.nan)
+    codes, records, counts = data.sequences.codes.copy(), data.sequences.records, []
+    for one in found:
+        holders = records.index_at(erase_hits(codes, one.motif, background))
+        counts.append(Confusion.of(data.labels, np.bincount(holders, minlength=len(data))))
+    negatives = round(np.sum(~data.labels) * length_discount(data))
+    return counts, np.array([evolve(c, tn=max(negatives - c.fp, 0)).fisher_p for c in counts])
+
+
+def _table(found: list[Found], counts: list[Confusion], p: Floats) -> Table:
+    return Table(
+        {
+            "motif": Labels.each([one.motif.name for one in found]),
+            "sites": np.array([round(one.sites) for one in found], np.int64),
+            **{
+                name: np.array([getattr(held_out, name) for held_out in counts], np.int64)
+                for name in ("tp", "fp", "fn", "tn")
+            },
+            "p": p,
+            "e": p * len(found),
+            "jaspar": Labels.each([one.jaspar_id for one in found]),
+            "jaspar_name": Labels.each([one.jaspar_name for one in found]),
+            "similarity": np.array([one.similarity for one in found], float),
+        }
+    )
+
+
+def _verdict(e: float) -> str:
+    if np.isnan(e):
+        return "untested"
+    return f"{'' if e <= SIGNIFICANT else 'NOT SIGNIFICANT, '}E = {e:.1g}"
