@@ -2,12 +2,16 @@
 
 from crmlang.diagnostics import error
 from crmlang.model.spec import ModelNames, ResolvedSpec
-from crmlang.report.draw.canvas import Canvas, house_style
+from crmlang.report.draw.canvas import Canvas, house_style, short
+from crmlang.report.draw.graph import draw_hmm
 from crmlang.report.draw.logos import CARD_HEIGHT, Card
 from crmlang.report.draw.module import draw_module
+from crmlang.syntax import nodes
+from crmlang.syntax.printer import number
 
 MOST_MODELS = 50
 MOST_MOTIFS = 300
+SHOWN_MEMBERS = 6
 _SHEET_WIDTH = 640
 
 
@@ -23,8 +27,25 @@ def picture(spec: ResolvedSpec, model: ModelNames = None, format: str = "svg") -
                 message = f"a picture may hold at most {MOST_MODELS} models"
                 raise error("too-large", message, hint="pick some with --model")
             for each in models:
-                draw_module(canvas, each, spec)
+                _draw_model(canvas, each, spec)
         return canvas.render(format)
+
+
+def _draw_model(canvas: Canvas, model: nodes.Model, spec: ResolvedSpec) -> None:
+    if isinstance(model, nodes.Crm):
+        draw_module(canvas, model, spec)
+    elif isinstance(model, nodes.Hmm):
+        draw_hmm(canvas, spec.hmm(model.name), spec)
+    else:
+        count, threshold = len(model.members), number(model.threshold)
+        members = f"{count} member{'s' * (count != 1)}"
+        notes = [f"positive if the mean log-odds of its {members} is ≥ {threshold} bits"]
+        notes += [f"the first {SHOWN_MEMBERS} are shown"] * (count > SHOWN_MEMBERS)
+        canvas.heading("ensemble", model.name, notes)
+        for member in model.members[:SHOWN_MEMBERS]:
+            rival = short(member.versus or "the background")
+            role = f"member of {short(model.name)}, scored against {rival}"
+            draw_hmm(canvas, spec.hmm(member.model), spec, [role])
 
 
 def _draw_motifs(canvas: Canvas, spec: ResolvedSpec) -> None:
