@@ -15,6 +15,7 @@ The modules here are the parts that learners share:
     checked = evaluation.cross_validate(learn, data, split)
     learned = result.conclude("learn crm", learn(data), data, options, checked)
 
+`inputs.with_fimo_hits` puts precomputed hits in `Dataset.hits`, where folds keep them.
 `naming` and `rounding` make motifs fit to be written. `crmlang.api.learning` reads candidates
 from files, and `crmlang.cli.learning` has the options and output of the commands.
 """

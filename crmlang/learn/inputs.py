@@ -1,7 +1,6 @@
 """From what a user has (FASTA, gene lists, peaks) to a data set."""
 
 import os
-from collections import Counter
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
@@ -9,9 +8,12 @@ from attrs import evolve
 
 from crmlang import files
 from crmlang.arrays import Flags
-from crmlang.diagnostics import CrmError, error, remarks
+from crmlang.diagnostics import CrmError, Span, error, remarks
+from crmlang.hits.layout import Hits
+from crmlang.io.fimo import read_fimo
 from crmlang.io.sequences import Sequences
 from crmlang.io.sources import Reading, Source, read_all
+from crmlang.learn.candidates import Candidates
 from crmlang.learn.dataset import Dataset
 from crmlang.learn.shuffling import shuffle
 
@@ -51,6 +53,21 @@ def read_dataset(
         remarks.warning(f"there are only {len(negatives):,} negatives, not {wanted:,}")
     _check_size(len(positives.letters) + len(negatives.letters))
     return Dataset.of(positives, negatives)
+
+
+def with_fimo_hits(data: Dataset, path: files.PathLike, candidates: Candidates) -> Dataset:
+    """The data set with a FIMO table's hits, in the lanes of the given motifs."""
+    if candidates.discover or not candidates.given:
+        raise error("bad-option", "a FIMO table needs the motif file that it was made with, alone")
+    if data.shuffled:
+        raise error("bad-option", "a FIMO table has no hits for shuffles, so it needs negatives")
+    hits = Hits(*read_fimo(path, data.sequences, candidates.given, candidates.ids))
+    with_hits = data.labels[data.sequences.records.index_at(hits.start)]
+    for role, absent in (("positives", not with_hits.any()), ("negatives", with_hits.all())):
+        if absent:
+            where, hint = Span(files.label(path)), "run FIMO on both classes, and join the tables"
+            raise error("no-hits", f"the table has no hit in the {role}", where, hint)
+    return evolve(data, hits=hits)
 
 
 def _check(inputs: Inputs) -> None:
@@ -149,7 +166,7 @@ def _without_positives(negatives: Sequences, positives: Sequences) -> Sequences:
         (repeats, "in both classes, and so left out of the negatives"),
         (copies & ~repeats, "kept as negatives, though positives of other names have the same DNA"),
     ):
-        if names := list(Counter(negatives.records[np.flatnonzero(which)].names)):
+        if names := negatives.records[np.flatnonzero(which)].names:
             some = ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")
             remarks.warning(f"{which.sum():,} of the records are {news}: {some}")
     return negatives.take(np.flatnonzero(~repeats))

@@ -28,7 +28,7 @@ class Field:
     """`weights` make the records of a class that share DNA count as one together."""
 
     def __init__(self, data: Dataset, groups: Ints, background: Background) -> None:
-        records = data.sequences.records
+        self._data, self._groups, records = data, groups, data.sequences.records
         self.labels, self.background = data.labels, background
         self.codes = np.pad(data.sequences.codes, _MARGIN, constant_values=OTHER)
         self.starts, self.ends = records.starts + _MARGIN, records.ends + _MARGIN
@@ -61,7 +61,11 @@ class Field:
         """A row for each site, read on its strand."""
         offsets, minus = np.arange(-flank, width + flank), (sites & 1).astype(bool)[:, None]
         read = self.codes[(sites >> 1)[:, None] + np.where(minus, offsets[::-1], offsets)]
-        return np.where(minus, _COMPLEMENT[read], read).astype(np.uint8)
+        stranded: Bytes = np.where(minus, _COMPLEMENT[read], read)
+        return stranded
+
+    def unerased(self) -> "Field":
+        return Field(self._data, self._groups, self.background)
 
     def erase(self, motif: Motif) -> None:
         erase_hits(self.codes, motif, self.background)

@@ -8,18 +8,17 @@ from attrs import evolve, frozen
 from crmlang.arrays import Floats, Ints
 from crmlang.learn.discover.field import Field
 from crmlang.learn.discover.layout import WIDEST
-from crmlang.model.background import BASES
 from crmlang.workers import Workers
 
 NARROWEST = 5
 
-_STEPS = 8
+_STEPS = 7
 _FLANK = 8  # how far a matrix may grow on each side in one step
-_PSEUDOCOUNT = 1.0  # of a whole column
-_SEED_SITES = 10.0
+_PSEUDOCOUNT = 2.0  # of a whole column
 # What a column must gain over the background, in nats: chance alone gives 1.5.
-_COLUMN_COST = 3.0
-_COLUMN_COST_PER_SITE = 0.05
+_COLUMN_COST = 3.5
+_COLUMN_COST_PER_SITE = 0.08
+_INFORMATION_COST = 0.5  # of evidence, for each nat of a matrix: a sharp one fits chance better
 
 
 @frozen(eq=False)
@@ -45,13 +44,13 @@ class Refiner:
         self._negatives = np.flatnonzero(~field.labels)
         self._no_sites = np.full(len(self._positives), -1)
 
-    def best_from(self, seeds: Sequence[str]) -> Draft | None:
-        """The matrix with most evidence among all steps from all seeds."""
-        drafts, best = list(map(self._seeded, seeds)), None
-        for step in range(_STEPS):
+    def best_from(self, seeds: Sequence[Floats], steps: int = _STEPS) -> Draft | None:
+        """The matrix with most evidence among all steps from all these counts."""
+        drafts, best = [Draft(counts, self._no_sites) for counts in seeds], None
+        for step in range(steps + 1):
             following: dict[bytes, Draft] = {}
-            for draft, passing in self.judged(drafts):
-                if step and draft.evidence > (best.evidence if best else 0):
+            for draft, passing in self._judged(drafts):
+                if step and draft.evidence and (not best or self._merit(draft) > self._merit(best)):
                     best = draft
                 if draft.evidence and not np.array_equal(passing, draft.sites):
                     recounted = self._recounted(passing, len(draft.counts))
@@ -60,17 +59,16 @@ class Refiner:
                 break
         return best
 
-    def judged(self, drafts: Sequence[Draft]) -> list[tuple[Draft, Ints]]:
+    def _judged(self, drafts: Sequence[Draft]) -> list[tuple[Draft, Ints]]:
         """Each draft with its best cut-off, and each positive's site that passes that, or -1."""
         matrices = [np.log2(d.probabilities(self.composition) / self.composition) for d in drafts]
         scores, sites = self._field.best_sites(matrices, self._workers)
         return list(map(self._judge, drafts, scores, sites))
 
-    def _seeded(self, word: str) -> Draft:
-        rows = [
-            self.composition if letter == "N" else np.eye(4)[BASES.index(letter)] for letter in word
-        ]
-        return Draft(_SEED_SITES * np.array(rows), self._no_sites)
+    def _merit(self, draft: Draft) -> float:
+        shares = draft.probabilities(self.composition)
+        information = float((shares * np.log(shares / self.composition)).sum())
+        return draft.evidence - _INFORMATION_COST * information
 
     def _judge(self, draft: Draft, scores: Floats, sites: Ints) -> tuple[Draft, Ints]:
         own, own_sites = scores[self._positives], sites[self._positives]

@@ -7,11 +7,13 @@ from crmlang.arrays import Flags, Floats, Ints
 from crmlang.diagnostics import error, remarks
 from crmlang.io.table import Labels, Table
 from crmlang.learn.dataset import Dataset
-from crmlang.learn.discover.field import erase_hits, length_discount
-from crmlang.learn.discover.search import Found, search
+from crmlang.learn.discover.field import Field, erase_hits, length_discount
+from crmlang.learn.discover.refining import Draft
+from crmlang.learn.discover.search import Found, labelled, motif_of, recounted, search
 from crmlang.learn.discover.similarity import jaspar_library
 from crmlang.learn.evaluation import Progress
 from crmlang.learn.folds import deal, kin_groups
+from crmlang.learn.markov import train_background
 from crmlang.learn.result import provenance
 from crmlang.model.background import Background
 from crmlang.model.spec import ResolvedSpec
@@ -21,7 +23,7 @@ from crmlang.workers import Workers
 MOST_MOTIFS = 100
 SIGNIFICANT = 0.05
 _PARTS = 3  # one is held out
-_FEWEST_TO_TEST = 6  # unrelated records of each class
+_PERFECT_P = 1e-3  # if a flawless motif would fall short of this, the test could only reject
 
 
 def find_and_test(
@@ -39,20 +41,24 @@ def find_and_test(
     jaspar_library(taxon)  # refuses an unknown taxon before the search
     groups = kin_groups(data)
     searched, tested = _split(data, groups, seed)
-    background, found = search(
-        data.take(searched), groups[searched], count, workers, taxon, progress
-    )
-    if not tested.any():
-        remarks.warning(
-            f"the motifs are untested: that takes {_FEWEST_TO_TEST} unrelated records of each class"
-        )
-    table = _table(found, *_test(found, data.take(tested), background))
+    background = train_background(data.sequences)
+    field = Field(data.take(searched), groups[searched], background)
+    drafts = search(field, count, workers, progress)
+    counts, p = _test(drafts, data.take(tested), background)
+    if tested.any():
+        drafts = recounted(drafts, Field(data, groups, background), workers)
+    elif drafts:
+        remarks.warning("the motifs are untested, as too few unrelated records could be held out")
+    found = labelled(drafts, background, taxon)
+    table = _table(found, counts, p)
     kept = ~(table["e"] > SIGNIFICANT) | keep_all
     if not kept.any():
-        remarks.warning("no motif is significant on the held-out records")
+        remarks.warning("no motif is significant on the held-out records, so none is written")
     options = {"count": count, "all": keep_all or None, "jaspar": taxon, "seed": seed}
     header = provenance("discover", data, options)
-    header.append(f"{np.sum(table['e'] <= SIGNIFICANT)} of {len(found)} motifs are significant")
+    if tested.any():
+        passed = np.sum(table["e"] <= SIGNIFICANT)
+        header.append(f"held out: {passed} of {len(found)} motifs have E <= {SIGNIFICANT}")
     motifs = [
         evolve(one.motif, origin=f"{_verdict(e)}; {one.motif.origin}")
         for one, e, keep in zip(found, table["e"], kept, strict=True)
@@ -67,24 +73,25 @@ def _split(data: Dataset, groups: Ints, seed: int) -> tuple[Flags, Flags]:
     Kin stay on one side. Copies are no independent evidence, so one of each class is tested.
     """
     _, first, kin = np.unique(2 * groups + data.labels, return_index=True, return_inverse=True)
-    if np.bincount(data.labels[first], minlength=2).min() < _FEWEST_TO_TEST:
-        return np.ones(len(data), bool), np.zeros(len(data), bool)
     leading = data.family == data.family[first][kin]
     part = np.zeros(groups.max() + 1, np.int64)
     part[groups[leading]] = deal(data.take(leading), groups[leading], _PARTS, seed)
     held_out = part[groups] == _PARTS - 1
+    labels = data.labels[held_out & leading]
+    if Confusion.of(labels, labels).fisher_p > _PERFECT_P:
+        held_out[:] = False
     return ~held_out, held_out & leading
 
 
 def _test(
-    found: list[Found], data: Dataset, background: Background
+    drafts: list[Draft], data: Dataset, background: Background
 ) -> tuple[list[Confusion], Floats]:
     """Earlier motifs' hits are erased here too, so that a variant does not pass on their merit."""
     if not len(data):
-        return [Confusion()] * len(found), np.full(len(found), np.nan)
+        return [Confusion()] * len(drafts), np.full(len(drafts), np.nan)
     codes, records, counts = data.sequences.codes.copy(), data.sequences.records, []
-    for one in found:
-        holders = records.index_at(erase_hits(codes, one.motif, background))
+    for draft in drafts:
+        holders = records.index_at(erase_hits(codes, motif_of(draft, background), background))
         counts.append(Confusion.of(data.labels, np.bincount(holders, minlength=len(data))))
     negatives = round(np.sum(~data.labels) * length_discount(data))
     return counts, np.array([evolve(c, tn=max(negatives - c.fp, 0)).fisher_p for c in counts])

@@ -18,6 +18,7 @@ SHAPES = (
     *(Shape(3, gap, 3) for gap in range(1, 13)),
 )
 _WORDS_PER_SHAPE = 40
+_SEED_SITES = 10
 _CORE = 5  # words that share this many letters in a row would grow into one matrix
 
 _count_words = Kernel("crmlang.learn.discover.kernels", "count_words", vectorise=False)
@@ -30,8 +31,8 @@ class Words:
         self._field = field
         self._negatives = [count(field, ~field.labels, shape) for shape in SHAPES]
 
-    def seeds(self) -> list[str]:
-        """The most enriched words that are unlike each other, with N for a gap."""
+    def seeds(self) -> list[Floats]:
+        """The most enriched words that are unlike each other, as matrices of counts."""
         ranked = []
         for shape, negatives in zip(SHAPES, self._negatives, strict=True):
             positives = count(self._field, self._field.labels, shape)
@@ -48,7 +49,9 @@ class Words:
             if len(seeds) < MATRICES and len(_cores(text) - used) * 2 > len(_cores(text)):
                 seeds.append(text)
                 used |= _cores(text) | _cores(text[::-1].translate(COMPLEMENT))
-        return seeds
+        columns = dict(zip(BASES, np.eye(4), strict=True))
+        columns["N"] = np.array(self._field.background.composition)
+        return [_SEED_SITES * np.array([columns[letter] for letter in text]) for text in seeds]
 
 
 def count(field: Field, members: Flags, shape: Shape) -> Floats:
