@@ -1,1 +1,1 @@
-"""Tools for working on a hypothesis: why it fails, which lines matter, and what a variant does to it."""
+"""Tools for a hypothesis: why it fails, which lines matter, and what a variant does to it."""

@@ -1,0 +1,55 @@
+"""Why a spec matches, how well it classifies, and what variants do to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Unpack
+
+from crmlang.api.spec import Spec
+from crmlang.model.spec import ModelNames, ResolvedSpec
+
+if TYPE_CHECKING:
+    from crmlang.io.sources import Reading, Source
+    from crmlang.io.table import Table
+    from crmlang.learn.inputs import Inputs
+    from crmlang.workbench.assessment import Assessment
+
+
+def explain(
+    spec: ResolvedSpec,
+    sequences: Source,
+    *,
+    model: ModelNames = None,
+    threads: int | None = None,
+    **reading: Unpack[Reading],
+) -> Table:
+    """For each record and model, its best match, or its nearest miss and the lines that fail."""
+    from crmlang.workbench.explain import explain_tables
+
+    return Spec.of(spec)._collect(explain_tables, sequences, threads, reading, model=model)
+
+
+def assess(
+    spec: ResolvedSpec,
+    pos: Source,
+    neg: Source | None = None,
+    *,
+    model: ModelNames = None,
+    pairs: Iterable[Sequence[str]] | None = None,
+    max_gap: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    **inputs: Unpack[Inputs],
+) -> Assessment:
+    """The `test` command: how well the spec tells two classes apart, with and without each line.
+
+    `pairs` are the pairs of sites whose spacing is counted, up to `max_gap` bases apart.
+    """
+    from crmlang.learn.inputs import read_dataset
+    from crmlang.workbench import assessment
+    from crmlang.workers import Workers
+
+    spec.select(model)  # a wrong name should not wait for the reading
+    data = read_dataset(pos, neg, seed=seed, **inputs)
+    with Workers(threads) as workers:
+        return assessment.assess(spec, data.sequences, data.labels, workers, model, pairs, max_gap)

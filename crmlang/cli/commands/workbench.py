@@ -1,0 +1,72 @@
+"""`explain` and `test`."""
+
+from argparse import Namespace
+
+import crmlang
+from crmlang.cli import learning, options
+from crmlang.cli.commands.scanning import PLAIN_FORMATS, stream_tables
+
+
+def add_commands(commands: options.Commands) -> None:
+    parser = options.add_command(commands, "explain", explain)
+    options.add_spec(parser)
+    options.add_sequences(parser)
+    options.add_output(parser, PLAIN_FORMATS)
+    options.add_threads(parser)
+
+    parser = options.add_command(commands, "test", test)
+    options.add_spec(parser)
+    learning.add_data(parser)
+    add = parser.add_argument_group("spacing").add_argument
+    add(
+        "--pair", nargs=2, action="append", metavar="SITE",
+        help="give the spacing of these two sites; in tsv or jsonl, in place of the figures",
+    )  # fmt: skip
+    add("--max-gap", type=options.whole_number(0), metavar="N", help="the widest gap to count")
+    options.add_output(parser, (*PLAIN_FORMATS, "text"))
+    options.add_seed(parser)
+    options.add_threads(parser)
+
+
+def explain(arguments: Namespace) -> None:
+    """say why each record matches or not"""
+    spec = crmlang.load(arguments.spec)
+    from crmlang.workbench.explain import explain_tables
+
+    stream_tables(explain_tables, spec, arguments, model=arguments.model)
+
+
+def test(arguments: Namespace) -> None:
+    """measure how well a spec separates two sets, and what each line adds"""
+    import sys
+
+    from crmlang import files
+    from crmlang.api.workbench import assess
+
+    spec = crmlang.load(arguments.spec)
+    learning.check_arguments(arguments, arguments.spec)
+    on_screen = arguments.output == "-" and sys.stdout.isatty()
+    as_text = arguments.format == "text" or (on_screen and not arguments.format)
+    result = assess(
+        spec,
+        arguments.pos,
+        arguments.neg,
+        model=arguments.model,
+        pairs=arguments.pair or (None if as_text else ()),
+        max_gap=arguments.max_gap,
+        seed=arguments.seed,
+        threads=arguments.threads,
+        **learning.inputs_of(arguments),
+    )
+    if not as_text:
+        table = result.spacing if arguments.pair else result.table
+        table.write(arguments.output, arguments.format)
+        return
+    from rich.console import Console
+
+    from crmlang.report.assessment import show_assessment
+
+    console = Console(highlight=False, force_terminal=on_screen, width=None if on_screen else 120)
+    with console.capture() as captured:
+        show_assessment(result, console)
+    files.write_text(arguments.output, captured.get())

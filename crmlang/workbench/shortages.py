@@ -1,0 +1,71 @@
+"""Why a record has no placing at all: a site lacks hits."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from attrs import evolve
+
+from crmlang.arrays import Ints
+from crmlang.hits.scoring import Scoring
+from crmlang.io.sequences import Sequences
+from crmlang.model.motif import Motif
+from crmlang.run.sites import scanner_for
+from crmlang.syntax import nodes
+from crmlang.workbench.batches import Batch, least_of_each
+from crmlang.workbench.misses import looser_trial
+from crmlang.workbench.placings import hit_labels
+from crmlang.workbench.versions import conditions, relaxed, without_sites
+
+NEAR_FACTOR = 10  # a near hit may be this many times as common as a hit
+
+Fault = tuple[nodes.Line, Ints, list[str]]  # a line, the records that fail it, and how each does
+
+
+def shortages(crm: nodes.Crm, batch: Batch, sequences: Sequences, records: Ints) -> Iterator[Fault]:
+    enough = np.ones(len(records), bool)
+    for site in crm.sites:
+        hits = batch.hits_of(site.motifs)
+        # A palindrome hits both strands, and fills one place.
+        counts = batch.counts(hits[np.diff(batch.hits.start[hits], prepend=-1) != 0])[records]
+        enough &= counts >= site.copies
+        none, some = records[counts == 0], (counts > 0) & (counts < site.copies)
+        if len(none):
+            yield site, none, _near_hits(site, batch, sequences, none)
+        words = [f"only {n} hit{'s' * (n > 1)} of {site.copies}" for n in counts[some].tolist()]
+        yield site, records[some], words
+    yield from _crowding(crm, batch, records[enough])
+
+
+def _crowding(crm: nodes.Crm, batch: Batch, records: Ints) -> Iterator[Fault]:
+    """Blames the first site that finds no room beside the earlier ones."""
+    for count, site in enumerate(crm.sites, 1):
+        if len(records):
+            first = without_sites(crm, [later.name for later in crm.sites[count:]])
+            trial = looser_trial(relaxed(first, conditions(first)), first, tuple(batch.motifs))
+            placed = batch.record_of(batch.best(trial, records))
+            stuck, records = np.setdiff1d(records, placed), placed
+            yield site, stuck, ["too few hits that overlap no other of the match"] * len(stuck)
+
+
+def _near_hits(site: nodes.Site, batch: Batch, sequences: Sequences, records: Ints) -> list[str]:
+    strict = [scoring for scoring in batch.scanner.scorings if scoring.motif.name in site.motifs]
+    scanner = scanner_for(tuple(map(_lenient, strict)), strict[0].background)
+    near = Batch.scanned(scanner, sequences.take(records))
+    motif = near.hits.lane >> 1
+    by_count = np.array([scoring.motif.mismatches is not None for scoring in strict])[motif]
+    short = np.array([scoring.threshold for scoring in strict])[motif] - near.hits.score
+    best = least_of_each(near.record_of_hit, short)
+    words = ["no hit, and nothing near one"] * len(records)
+    columns = (column[best].tolist() for column in (near.record_of_hit, by_count, short))
+    for label, record, counted, bits in zip(hit_labels(near, best), *columns, strict=True):
+        lack = "1 mismatch too many" if counted else f"{bits:.3g} bits short"
+        words[record] = f"no hit, nearest is {label}, {lack}"
+    return words
+
+
+def _lenient(scoring: Scoring) -> Motif:
+    motif = scoring.motif
+    if motif.mismatches is not None:
+        return evolve(motif, cutoff=nodes.Cutoff("mismatches", motif.mismatches + 1))
+    p = min(max(scoring.hit_rate, 1e-4) * NEAR_FACTOR, 0.5)
+    return evolve(motif, cutoff=nodes.Cutoff("p", p))
