@@ -9,10 +9,12 @@ from crmlang.api.spec import Spec
 from crmlang.model.spec import ModelNames, ResolvedSpec
 
 if TYPE_CHECKING:
+    from crmlang.files import PathLike
     from crmlang.io.sources import Reading, Source
     from crmlang.io.table import Table
     from crmlang.learn.inputs import Inputs
     from crmlang.workbench.assessment import Assessment
+    from crmlang.workbench.variants import VariantTable
 
 
 def explain(
@@ -53,3 +55,27 @@ def assess(
     data = read_dataset(pos, neg, seed=seed, **inputs)
     with Workers(threads) as workers:
         return assessment.assess(spec, data.sequences, data.labels, workers, model, pairs, max_gap)
+
+
+def variants(
+    spec: ResolvedSpec,
+    vcf: PathLike,
+    genome: Source,
+    *,
+    model: ModelNames = None,
+    all: bool = False,
+    flank: int | None = None,
+    threads: int | None = None,
+    **reading: Unpack[Reading],
+) -> VariantTable:
+    """The alleles that create, destroy or change a match; with `all`, every allele.
+
+    An hmm or ensemble scores `flank` bases on each side (100). With `regions` or `genes`, any
+    model scores each whole region that holds the allele.
+    """
+    from crmlang.workbench.variants import DEFAULT_FLANK, variant_table
+    from crmlang.workers import Workers
+
+    flank = DEFAULT_FLANK if flank is None else flank
+    with Workers(threads) as workers:
+        return variant_table(spec, vcf, genome, workers, model, all, flank, **reading)

@@ -6,6 +6,8 @@ from attrs import evolve
 
 from crmlang.syntax import nodes
 
+ANY_GAP = 1 << 40
+
 Stretchable = nodes.Within | nodes.Before | nodes.MaxSpan
 
 
@@ -54,4 +56,4 @@ def stretched(crm: nodes.Crm, index: int, bases: int) -> nodes.Crm:
 
 
 def gap_range(line: nodes.Before) -> tuple[int, int]:
-    return line.gap or (0, 1 << 40)
+    return line.gap or (0, ANY_GAP)
