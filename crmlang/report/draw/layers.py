@@ -13,6 +13,7 @@ from attrs import define, field
 from scipy.optimize import isotonic_regression
 
 _SWEEPS = 12
+_TURN_STEP, _TURN_LANES = 16.0, 6
 _NODE_GAP, _EDGE_GAP = 14.0, 3.0
 _BEND, _BEND_PER_RISE, _WIDEST_BEND = 10.0, 0.14, 60.0
 
@@ -54,13 +55,28 @@ def lay_out(
     top = min(slot.y - slot.height / 2 for slot in slots)
     left = 0.0
     for column in columns:
+        # Edges that turn round nest in lanes of their own, left of the other labels.
+        turns = sorted((slot for slot in column if _turns(slot)), key=_rise)
+        for lane, slot in enumerate(turns):
+            slot.x = left + slot.width / 2 + min(lane, _TURN_LANES) * _TURN_STEP
+        left = turns[-1].x + _TURN_STEP / 2 if turns else left
         width = max(slot.width for slot in column)
-        for slot in column:
-            slot.x, slot.y = left + width / 2, slot.y - top
+        for slot in set(column) - set(turns):
+            slot.x = left + width / 2
             slot.width = slot.width if slot.is_node else width
         rise = max((abs(a.y - b.y) for a, b in _steps(column)), default=0)
         left += width + min(_BEND + _BEND_PER_RISE * rise, _WIDEST_BEND)
+    for slot in slots:
+        slot.y -= top
     return nodes, routes
+
+
+def _turns(slot: Slot) -> bool:
+    return not slot.is_node and slot.neighbours[0].column == slot.neighbours[1].column
+
+
+def _rise(slot: Slot) -> float:
+    return abs(slot.neighbours[0].y - slot.neighbours[1].y)
 
 
 def _depths(names: Sequence[str], edges: Sequence[tuple[str, str]], last: str) -> dict[str, int]:
