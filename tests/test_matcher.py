@@ -91,7 +91,7 @@ def test_results_do_not_depend_on_chunks_or_threads(seed, chunk_size):
     text = next(t for t in texts if all(p.severity != "error" for p in resolve(t).problems))
     second = "crm other {\nsite x = 2 of P\nspan <= 30bp\nnot upstream within 9bp: Q\n}"
     spec = crmlang.loads(text + second)
-    records = [random_dna(rng, length) for length in (300, 0, 30, 200)]
+    records = [random_dna(rng, length) for length in (600, 0, 30, 200)]
     results = []
     for size, threads in ((1 << 20, 1), (97, 2)):
         chunk_size(size)

@@ -24,6 +24,7 @@ class Heading:
     id: str = ""
     name: str = ""
     letters: str | None = None
+    numbered: bool = False
     kind: MatrixKind | None = None
     width: int | None = None
     sites: float | None = None
@@ -66,6 +67,9 @@ def _rows_are_bases(block: Block) -> bool | None:
         if sorted(block.row_letters) != list(BASES) or height != 4:
             raise error("bad-matrix", "a matrix needs one row for each base", block.spans[-1])
         return True
+    if height > 4 and [row[0] for row in block.rows] == list(range(1, height + 1)):
+        message = "these rows are numbered, but no line such as 'Pos A C G T' names the columns"
+        raise error("bad-matrix", message, block.spans[0])
     if length == 4 and (block.heading.letters or height != 4):
         return False
     if height == 4 and not block.heading.letters:

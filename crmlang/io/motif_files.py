@@ -70,7 +70,9 @@ def _numbers(fields: list[str]) -> list[float] | None:
 
 
 def _bad_row(span: Span) -> CrmError:
-    return error("bad-matrix", "this row of the matrix holds something other than numbers", span)
+    return error(
+        "bad-matrix", "this row lacks a number, or holds something other than numbers", span
+    )
 
 
 def _no_matrix(heading: Heading) -> CrmError:
@@ -134,7 +136,7 @@ def _plain_blocks(lines: Iterable[tuple[Span, str]]) -> Iterator[Block]:
             block = block or Block(_named(heading, keys))
             block.add(row[0], span, row[1])
             continue
-        if (block or heading.span.line) and _looks_like_row(fields):
+        if _looks_like_row(fields, expected=bool(block or heading.letters or heading.span.line)):
             raise _bad_row(span)
         if block:
             yield block
@@ -144,12 +146,12 @@ def _plain_blocks(lines: Iterable[tuple[Span, str]]) -> Iterator[Block]:
                 raise _no_matrix(heading)
             heading = _header(line, span)
         elif letters := _column_letters(fields):
-            heading = evolve(heading, letters=letters)
+            heading = evolve(heading, letters=letters, numbered=len(fields) == 5)
         elif keyed := _KEYED.fullmatch(line):
             keys[keyed[1]] = keyed[2]
         elif line.startswith("//"):
             heading, keys = Heading(), {}
-        elif len(fields) == 1:
+        elif len(fields) == 1 and line[0].isalnum():
             keys["title"] = fields[0]
     if block:
         yield block
@@ -165,14 +167,19 @@ def _row(line: str, fields: list[str], heading: Heading) -> tuple[list[float], s
         # Under a line of column letters, rows are numbered and may end in a consensus letter.
         fields = fields[:-1] if fields[-1].isalpha() and len(fields[-1]) == 1 else fields
         fields = fields[1:] if len(fields) == 5 and _IS_NUMBER(fields[0]) else fields
+    elif heading.numbered:
+        return None
     values = _numbers(fields)
     return (values, "") if values else None
 
 
-def _looks_like_row(fields: list[str]) -> bool:
+def _looks_like_row(fields: list[str], expected: bool) -> bool:
+    """Whether a line that is no row was meant as one."""
+    if not expected and re.fullmatch("[A-Z]{2}", fields[0]):
+        return False  # a TRANSFAC line
     numbers = sum(map(bool, map(_IS_NUMBER, fields)))
     labelled = fields[0].rstrip(":[") in tuple("ACGT") or bool(_IS_NUMBER(fields[0]))
-    return numbers > max(len(fields) / 2, 2) or (labelled and numbers > 1)
+    return numbers > max(len(fields) / 2, 2) or (expected and labelled and numbers > 1)
 
 
 def _column_letters(fields: list[str]) -> str | None:

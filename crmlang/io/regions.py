@@ -13,7 +13,7 @@ _GFF_LINE = re.compile(r"[^\t]*\t[^\t]*\t[^\t]*\t\d+\t\d+\t[^\t]*\t[-+.?]\t[.012
 _ATTRIBUTE = re.compile(r'(\w+)(?:=([^;]*)|\s+"([^"]*)"|\s+([^;\s]+))')
 _GENE_KINDS = re.compile(r"(\w+_)?gene|pseudogene")
 _NAME_KEYS = ("gene_id", "ID", "locus_tag", "Name", "gene_name", "gene")
-_WHOLE_NUMBER = re.compile(r"-?[0-9]+(\.0+)?|[0-9]{1,3}(,[0-9]{3})+|[0-9]\.?[0-9]*[eE]\+[0-9]{1,2}")
+_WHOLE_NUMBER = re.compile(r"-?[0-9]+(\.0)?|[0-9]{1,3}(,[0-9]{3})+|[0-9]\.?[0-9]*[eE]\+[0-9]{1,2}")
 _STRANDS = {"+": "+", "-": "-", "−": "-", "–": "-", ".": ".", "": ".", "?": ".", "*": "."}
 
 

@@ -1,9 +1,9 @@
-"""Chooses the inner hits of `N of` sites, by weighted interval scheduling with exact counts."""
+"""Chooses the hits of `N of` sites, by weighted interval scheduling with exact counts."""
 
 import numpy as np
 
 from crmlang.arrays import Ints
-from crmlang.match.layout import Lists, Plan, Search
+from crmlang.match.layout import UNPLACED, Lists, Plan, Search
 from crmlang.match.window_kernels import first_from, go_together
 from crmlang.native.jit import jit
 
@@ -60,14 +60,16 @@ def _chain(
 
 
 @jit
-def best_inner_hits(plan: Plan, lists: Lists, search: Search, need: float, row: Ints) -> float:
-    """The best total of all sites' inner hits together. If it is enough, they go into `row`."""
+def best_unplaced_hits(
+    plan: Plan, lists: Lists, search: Search, start: int, end: int, need: float, row: Ints
+) -> float:
+    """The best total of all hits still `wanted` in a span. If it is enough, they go into `row`."""
     count, states = 0, 1
     for site in range(len(plan.copies)):
-        if plan.copies[site] > 2:
-            search.wanted[site], search.stride[site] = plan.copies[site] - 2, states
-            states *= plan.copies[site] - 1
-            count = _add_items(plan, lists, search, site, count)
+        if search.wanted[site]:
+            search.stride[site] = states
+            states *= search.wanted[site] + 1
+            count = _add_items(plan, lists, search, site, start, end, count)
     _fill(lists, search, count, states)
     item, state = count, states - 1
     total = float(search.table[item * states + state])
@@ -82,21 +84,28 @@ def best_inner_hits(plan: Plan, lists: Lists, search: Search, need: float, row: 
         if chosen and search.follower[item] <= place:
             before = search.table[item * states + state - stride]
             if before + lists.score[hit] == target:  # exact, because scores are on a grid
-                row[plan.first_column[site] + chosen] = lists.hit[hit]
+                row[plan.first_column[site] + chosen - 1] = lists.hit[hit]
                 target, place, state = before, item, state - stride
     return total
 
 
 @jit
-def _add_items(plan: Plan, lists: Lists, search: Search, site: int, count: int) -> int:
-    """Merges in the hits between a site's first and last that fit all hits placed."""
-    first, last = search.first[site], search.last[site]
-    for hit in range(first + 1, last):
-        fits = lists.end[first] <= lists.start[hit] and lists.end[hit] <= lists.start[last]
+def _add_items(
+    plan: Plan, lists: Lists, search: Search, site: int, start: int, end: int, count: int
+) -> int:
+    """Merges in a site's hits that lie inside its ends, or else the module's, and fit all placed."""
+    first, last, stop = search.first[site], search.last[site], search.stop[site]
+    start = start if first == UNPLACED else lists.end[first]
+    end = end if last == UNPLACED else lists.start[last]
+    for hit in range(first_from(lists.start, search.near[site], stop, start), stop):
+        if lists.start[hit] >= end:
+            break
+        fits = lists.end[hit] <= end
         for other in range(len(plan.copies)):
-            if fits and other != site:
+            if fits and other != site and search.first[other] != UNPLACED:
                 fits = go_together(plan, lists, site, hit, other, search.first[other])
-                fits &= go_together(plan, lists, site, hit, other, search.last[other])
+            if fits and other != site and search.last[other] != UNPLACED:
+                fits = go_together(plan, lists, site, hit, other, search.last[other])
         if fits:
             at = count
             while at and lists.start[search.items[at - 1]] > lists.start[hit]:

@@ -10,7 +10,8 @@ FAR = 1 << 58  # no bound
 MINIMAL_SPANS, BEST_OF_RECORD, EVERY_MATCH = range(3)
 
 # Which of its site's hits a step of the search places.
-ONLY, FIRST, LAST, INNER = range(4)
+ONLY, FIRST, LAST, INNER, DONE = range(5)
+UNPLACED = -1
 
 
 class Plan(NamedTuple):
@@ -61,9 +62,9 @@ class Search(NamedTuple):
     next: Ints  # by list: where the next record's part begins
     opener: Ints  # by site: its first hit from the present start on
     near: Ints  # by site: its first hit that the present start allows
-    first: Ints  # by site: the hits placed
+    first: Ints  # by site: the hits placed, or `UNPLACED`
     last: Ints
-    wanted: Ints  # by site: how many items to choose
+    wanted: Ints  # by site: how many of its hits are not placed
     stride: Ints  # by site: the place value of its count in a state
     hope: Floats  # by site: the most that it can score with the present start
     low: Ints  # by level and point: its window

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from attrs import astuple, frozen
@@ -25,7 +26,7 @@ _FIRST_ROOM = 1 << 22  # sites; the room grows if matches need more
 
 @frozen(eq=False)
 class Matched:
-    """Matches in order of start. `hits` has a row for each, of indices into the hits given."""
+    """Matches in order of start. `hits` has a row of hit indices for each, site after site."""
 
     start: Ints
     end: Ints
@@ -117,6 +118,8 @@ class Matcher:
             found = Matches(start, end, np.empty(room), np.empty((room, columns), np.int64))
             count = _find_matches(plan, lists, bounds, self._workspace(plan, lists, bounds), found)
             if count < room:
+                for first, stop in pairwise(plan.first_column):
+                    found.hits[:count, first:stop].sort()
                 return Matches(start[:count], end[:count], found.score[:count], found.hits[:count])
             if plan.mode == layout.EVERY_MATCH and room * columns >= limits.LISTED_SITES:
                 message = (
@@ -143,9 +146,9 @@ class Matcher:
         sites, steps, hits = len(plan.copies), plan.step_site.shape[2], len(lists.start)
         items = 1 + sum(
             self._most_in_reach(lists.start[lists.first[site] : lists.first[site + 1]], bounds)
-            for site in np.flatnonzero(plan.copies > 2)
+            for site in np.flatnonzero(plan.copies > 1)
         )
-        cells = items * int(np.maximum(plan.copies - 1, 1).prod())
+        cells = items * int((plan.copies[plan.copies > 1] + 1).prod())
         if cells > limits.CHAIN_CELLS:
             message = f"'{self.crm.name}' has too many hits in reach of each other: {items:,}"
             raise error("too-large", message, self.crm.span, "add or lower 'span <= ...bp'")

@@ -7,7 +7,17 @@ from itertools import product
 import numpy as np
 
 from crmlang.arrays import Ints, running_starts
-from crmlang.match.layout import BEST_OF_RECORD, EVERY_MATCH, FAR, FIRST, INNER, LAST, ONLY, Plan
+from crmlang.match.layout import (
+    BEST_OF_RECORD,
+    DONE,
+    EVERY_MATCH,
+    FAR,
+    FIRST,
+    INNER,
+    LAST,
+    ONLY,
+    Plan,
+)
 from crmlang.model.geometry import Geometry
 from crmlang.model.motif import SCORE_TOLERANCE, Motif
 from crmlang.syntax import nodes
@@ -25,8 +35,10 @@ def build_plan(crm: nodes.Crm, motifs: Mapping[str, Motif], geometry: Geometry, 
     for rule in crm.of_kind(nodes.Strands):
         first, second = geometry.index[rule.first], geometry.index[rule.second]
         strands[first, second] = strands[second, first] = 1 if rule.same else -1
-    steps = np.array([_steps(geometry, *ends, mode) for ends in product(sites, sites)])
-    steps = steps.reshape(len(sites), len(sites), -1, 2)
+    orders = [_steps(crm, geometry, *ends, mode) for ends in product(sites, sites)]
+    longest = max(map(len, orders)) + 1
+    steps = np.array([order + [(0, DONE)] * (longest - len(order)) for order in orders])
+    steps = steps.reshape(len(sites), len(sites), longest, 2)
     return Plan(
         mode=mode,
         min_score=-math.inf if mode == BEST_OF_RECORD else min_score(crm),
@@ -54,8 +66,12 @@ def min_score(crm: nodes.Crm) -> float:
 
 
 def uses_tss(crm: nodes.Crm) -> bool:
+    return nodes.TSS in _operands(crm)
+
+
+def _operands(crm: nodes.Crm) -> set[str]:
     pairs = (rule for rule in crm.rules if isinstance(rule, nodes.PairRule))
-    return any(nodes.TSS in (rule.first, rule.second) for rule in pairs)
+    return {name for rule in pairs for name in (rule.first, rule.second)}
 
 
 def _rows(rows: Iterable[tuple[int, ...]], length: int) -> Ints:
@@ -77,7 +93,9 @@ def _beside(lists: list[nodes.Site | nodes.Repressor], side: str) -> Iterable[tu
             yield index, FAR if line.distance is None else line.distance
 
 
-def _steps(geometry: Geometry, opener: int, closer: int, mode: int) -> list[tuple[int, int]]:
+def _steps(
+    crm: nodes.Crm, geometry: Geometry, opener: int, closer: int, mode: int
+) -> list[tuple[int, int]]:
     """The order of placing: after the module's ends, always the site with the least freedom."""
     starts = [geometry.ends(site.name)[0] for site in geometry.sites]
     order = list(dict.fromkeys((opener, closer)))
@@ -88,8 +106,17 @@ def _steps(geometry: Geometry, opener: int, closer: int, mode: int) -> list[tupl
 
     while rest := [site for site in range(len(starts)) if site not in order]:
         order.append(min(rest, key=freedom))
-    copies = [site.copies for site in geometry.sites]
-    steps = [(site, role) for site in order for role in ((FIRST, LAST), (ONLY,))[copies[site] == 1]]
+    operands = _operands(crm)
+    steps = []
+    for index in order:
+        site = crm.sites[index]
+        # Where no line asks for a group's own ends, dynamic programming chooses those hits too.
+        named = site.name in operands or mode == EVERY_MATCH
+        if site.copies == 1:
+            steps.append((index, ONLY))
+        else:
+            steps += [(index, FIRST)] * (named or index == opener)
+            steps += [(index, LAST)] * (named or index == closer)
     if mode == EVERY_MATCH:
-        steps += [(site, INNER) for site in order for _ in range(copies[site] - 2)]
+        steps += [(site, INNER) for site in order for _ in range(crm.sites[site].copies - 2)]
     return steps

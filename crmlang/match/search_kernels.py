@@ -3,11 +3,12 @@
 Windows are kept by level: 0 holds for the record, 1 for the start, and `step + 1` before a step.
 """
 
-from crmlang.match.chain_kernels import best_between, best_inner_hits, set_inner_scores
+from crmlang.match.chain_kernels import best_between, best_unplaced_hits, set_inner_scores
 from crmlang.match.layout import (
     BEST_END,
     BEST_OF_RECORD,
     COUNT,
+    DONE,
     END_LIMIT,
     EVERY_MATCH,
     FAR,
@@ -16,6 +17,7 @@ from crmlang.match.layout import (
     LAST,
     MINIMAL_SPANS,
     ONLY,
+    UNPLACED,
     Lists,
     Matches,
     Plan,
@@ -45,7 +47,7 @@ def search_from(
 ) -> None:
     level, start = 1, lists.start[hit]
     copy_level(search, level - 1, level)
-    search.first[opener] = search.last[opener] = search.placed[0] = hit
+    search.first[opener] = search.placed[0] = hit
     single = plan.copies[opener] == 1
     if not (
         pin(plan, lists, search, level, MODULE_START, start)
@@ -126,11 +128,15 @@ def _close(plan: Plan, lists: Lists, search: Search, level: int, hit: int) -> bo
 def _descend(
     plan: Plan, lists: Lists, search: Search, opener: int, closer: int, found: Matches
 ) -> None:
-    steps = plan.step_site.shape[2]
+    for site in range(len(plan.copies)):
+        search.first[site] = search.last[site] = UNPLACED
+    search.first[opener] = search.placed[0]
+    if plan.copies[opener] == 1:
+        search.last[opener] = search.placed[0]
     step, fresh = 1, True
     while step and search.marks[COUNT] < len(found.start):
-        if step == steps:
-            _keep(plan, lists, search, opener, closer, found)
+        if plan.step_role[opener, closer, step] == DONE:
+            _keep(plan, lists, search, opener, closer, step, found)
             fresh = False
         else:
             fresh = _advance(plan, lists, search, opener, closer, step, fresh)
@@ -156,7 +162,7 @@ def _advance(
 
     earliest, latest = low[point], high[point]
     if role == LAST or role == INNER:
-        earliest = lists.end[previous]
+        earliest = earliest if previous == UNPLACED else lists.end[previous]
         latest = lists.start[search.last[site]] if role == INNER else high[point + 1]
     if role == ONLY or role == LAST:
         end = max(low[point + 1], low[MODULE_END]) if closes else low[point + 1]
@@ -175,7 +181,7 @@ def _advance(
             if bound - search.hope[site] + search.ceiling_on[hit] < need:
                 break
             bound += search.ceiling[hit] - search.hope[site]
-        elif role == LAST:
+        elif role == LAST and previous != UNPLACED:
             inner = search.inner[hit] if plan.copies[site] > 2 else 0.0
             bound += lists.score[previous] + inner + lists.score[hit] - search.ceiling[previous]
         if bound < need or not _fits_placed(plan, lists, search, opener, closer, step, hit):
@@ -246,30 +252,29 @@ def _bound_of_listing(
 
 @jit
 def _keep(
-    plan: Plan, lists: Lists, search: Search, opener: int, closer: int, found: Matches
+    plan: Plan, lists: Lists, search: Search, opener: int, closer: int, steps: int, found: Matches
 ) -> None:
-    """Takes the placed hits as the match in hand, if they make a better one."""
-    sites, steps = plan.step_site[opener, closer], plan.step_site.shape[2]
-    index, end = search.marks[COUNT], lists.end[search.last[closer]]
+    """Completes the placed hits, and takes them as the match in hand if they make a better one."""
+    sites, index = plan.step_site[opener, closer], search.marks[COUNT]
+    start, end = lists.start[search.first[opener]], lists.end[search.last[closer]]
     row, total = found.hits[index], 0.0
-    for site in range(closer):
-        if lists.end[search.last[site]] == end:
+    for site in range(len(plan.copies)):
+        search.wanted[site], last = plan.copies[site], search.last[site]
+        if site < closer and last != UNPLACED and lists.end[last] == end:
             return
     for step in range(steps):
         total += lists.score[search.placed[step]]
+        search.wanted[sites[step]] -= 1
     need = _need(plan, search, steps + 1)
     if steps < len(row):
-        total += best_inner_hits(plan, lists, search, need - total, row)
+        total += best_unplaced_hits(plan, lists, search, start, end, need - total, row)
     if total < need or end > search.marks[END_LIMIT]:
         return
-    for site in range(len(plan.copies)):
-        column = plan.first_column[site]
-        for step in range(steps):
-            if sites[step] == site and search.placed[step] != search.last[site]:
-                row[column] = lists.hit[search.placed[step]]
-                column += 1
-        row[plan.first_column[site + 1] - 1] = lists.hit[search.last[site]]
-    found.start[index], found.end[index] = lists.start[search.first[opener]], end
+    for step in range(steps):
+        site = sites[step]
+        row[plan.first_column[site] + search.wanted[site]] = lists.hit[search.placed[step]]
+        search.wanted[site] += 1
+    found.start[index], found.end[index] = start, end
     found.score[index] = search.best[0] = total
     search.marks[BEST_END] = end
     if plan.mode == EVERY_MATCH:

@@ -36,14 +36,14 @@ def check_module(
 
 
 def _within_limits(crm: nodes.Crm, problems: Problems) -> bool:
-    states = math.prod(max(site.copies - 1, 1) for site in crm.sites)
+    states = math.prod(site.copies + 1 for site in crm.sites if site.copies > 1)
     if not crm.sites and not problems.lost_definitions:
         problems.error("no-site", f"'{crm.name}' has no site", crm.span, "add 'site a = MOTIF'")
     for size, most, what in (
         (len(crm.sites), limits.SITES, "sites"),
         (len(crm.lines), limits.MODULE_LINES, "lines"),
         (max((site.copies for site in crm.sites), default=0), limits.COPIES, "hits in one site"),
-        (states, limits.COPY_STATES, "as the product of N - 1 over its 'N of' sites"),
+        (states, limits.COPY_STATES, "as the product of N + 1 over its 'N of' sites"),
     ):
         if size > most:
             problems.error("too-large", f"a module may have at most {most:,} {what}", crm.span)
