@@ -39,6 +39,9 @@ def test_sites_stand_in_the_order_that_the_lines_force():
     lines = "site x = M\nsite y = M\nsite z = M\nz before tss\ntss before y\ny before x\n"
     shown = texts(crmlang.loads(f'motif M = iupac "ACG"\ncrm c {{\n{lines}}}'))
     assert shown["z"] < shown["TSS"] < shown["y"] < shown["x"]
+    free = "sites may lie in any order that the arrows allow"
+    assert free not in shown
+    assert free in texts(crmlang.loads(MODULE))
 
 
 def test_no_line_of_a_random_module_is_lost():
@@ -48,7 +51,8 @@ def test_no_line_of_a_random_module_is_lost():
         plan, rules = ModulePlan(crm, spec), set(crm.rules)
         pairs = [{rule.first, rule.second} for rule in crm.of_kind(nodes.Within)]
         arrows = [r for r in rules if isinstance(r, nodes.Before) and {r.first, r.second} in pairs]
-        assert len(rules) - len(arrows) <= len(plan.measures) + len(plan.notes) <= len(rules)
+        shown = len(plan.measures) + sum("any order" not in note for note in plan.notes)
+        assert len(rules) - len(arrows) <= shown <= len(rules)
         assert all(measure.left < measure.right for measure in plan.measures)
 
 
@@ -92,6 +96,7 @@ def test_a_dense_graph_keeps_every_block_connected_and_says_what_it_hides():
     spec = crmlang.loads("hmm h {\n" + "\n".join(lines) + "\n}")
     assert {edge.target for edge in shown_edges(spec.hmm("h"))} == {*names, "rare", "end"}
     assert any(text.startswith("edges not shown: 38") for text in texts(spec))
+    assert not any("not shown" in text for text in texts(spec, all_edges=True))
 
 
 def test_a_motif_files_names_stay_text(cli, write):

@@ -9,6 +9,7 @@ from crmlang.cli import options
 def add_commands(commands: options.Commands) -> None:
     parser = options.add_command(commands, "draw", draw)
     options.add_spec(parser)
+    parser.add_argument("--all-edges", action="store_true", help="hide no unlikely edge of an hmm")
     options.add_output(parser, ("svg", "png", "pdf"))
 
 
@@ -24,4 +25,10 @@ def draw(arguments: Namespace) -> None:
     refuse_to_overwrite(arguments.output, arguments.spec)
     if arguments.output == "-" and sys.stdout.isatty():
         raise error("bad-option", "a picture needs a file or a pipe", hint="add '-o picture.svg'")
-    pictures.draw(spec, arguments.output, model=arguments.model, format=arguments.format)
+    pictures.draw(
+        spec,
+        arguments.output,
+        model=arguments.model,
+        format=arguments.format,
+        all_edges=arguments.all_edges,
+    )

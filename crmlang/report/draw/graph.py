@@ -26,6 +26,7 @@ from crmlang.report.draw.logos import BASE_COLOURS, CARD_HEIGHT, Card
 from crmlang.syntax import nodes
 
 MOST_BLOCKS = 100
+MOST_EDGES = 300
 EDGES_PER_BLOCK = 2  # beyond `ALWAYS_SHOWN` edges, the least likely are left out down to this
 ALWAYS_SHOWN = 30
 _LABEL_SIZE = (24.0, 14.0)
@@ -35,10 +36,15 @@ _BACKWARD = "#8a6d4b"
 Port = tuple[int, int]  # an edge, and 0 for its source or -1 for its target
 
 
-def draw_hmm(canvas: Canvas, hmm: BlockHmm, spec: ResolvedSpec, notes: Sequence[str] = ()) -> None:
+def draw_hmm(
+    canvas: Canvas, hmm: BlockHmm, spec: ResolvedSpec, all_edges: bool, notes: Sequence[str] = ()
+) -> None:
     if len(hmm.blocks) > MOST_BLOCKS:
         raise error("too-large", f"a picture of an hmm may hold at most {MOST_BLOCKS} blocks")
-    edges = shown_edges(hmm)
+    edges = [e for e in hmm.edges if e.probability] if all_edges else shown_edges(hmm)
+    if len(edges) > MOST_EDGES:
+        message = f"a picture of an hmm may hold at most {MOST_EDGES} edges"
+        raise error("too-large", message, hint="without --all-edges, the likeliest are drawn")
     notes = [*notes, *["a parse may stop after any block"] * hmm.open_ended]
     if hidden := [e.probability for e in set(hmm.edges) - set(edges) if e.probability]:
         notes.append(f"edges not shown: {len(hidden)}, the likeliest {_share(max(hidden))}")
@@ -104,7 +110,7 @@ def _card(block: Block, spec: ResolvedSpec) -> Card:
 def _lines(block: Block) -> list[str]:
     if block.kind == "linear":
         return [f"linear, {block.length:,} bp"]
-    mean = f"mean {block.mean_length:,.{int(block.mean_length < 10)}f} bp"
+    mean = f"mean {block.mean_length:,.{int(block.mean_length < 9.95)}f} bp"
     if block.kind == "jump":
         return [f"jump {block.length} last {block.last}", mean]
     stays = " to ".join(dict.fromkeys(map(_share, (min(block.numbers), max(block.numbers)))))

@@ -21,7 +21,7 @@ from crmlang.report.draw.logos import CARD_HEIGHT, Card
 from crmlang.report.draw.module_plan import Edge, Measure, ModulePlan, Thing
 from crmlang.syntax import nodes
 
-SHOWN_ALTERNATIVES = 6
+SHOWN_ALTERNATIVES = 12
 _HALF_HEIGHT, _POINT = 9.0, 7.0  # of a site's arrow
 _CARD_STEP, _LANE_STEP, _SPACING = CARD_HEIGHT + 12, 20.0, 22.0
 _LINE_COLOURS = {"distance": INK, "strands": GREY, "repressor": RED}
@@ -30,7 +30,7 @@ _LINE_COLOURS = {"distance": INK, "strands": GREY, "repressor": RED}
 @define
 class _Column:
     thing: Thing
-    cards: list[Card]
+    rows: list[list[Card]]
     hidden: int  # alternatives without a card
     label: str
     half: float  # of its width on the DNA
@@ -38,7 +38,11 @@ class _Column:
 
     @property
     def reach(self) -> float:
-        return max(self.half, 14, *(card.width / 2 for card in self.cards))
+        return max(self.half, 14, *(_row_width(row) / 2 for row in self.rows))
+
+
+def _row_width(cards: Sequence[Card]) -> float:
+    return sum(card.width for card in cards) + _SPACING * (len(cards) - 1)
 
 
 def draw_module(canvas: Canvas, crm: nodes.Crm, spec: ResolvedSpec) -> None:
@@ -46,7 +50,7 @@ def draw_module(canvas: Canvas, crm: nodes.Crm, spec: ResolvedSpec) -> None:
     columns = [_column(thing, spec) for thing in plan.row]
     _spread(columns, plan.measures)
     top = canvas.heading("crm", crm.name, plan.notes)
-    dna = top + max(len(c.cards) * _CARD_STEP + 10 * bool(c.hidden) for c in columns) + 6
+    dna = top + max(len(c.rows) * _CARD_STEP + 12 * bool(c.hidden) for c in columns) + 6
 
     first, last = plan.extent(nodes.MODULE)
     left, right = _x(columns, (first, -1)) - 7, _x(columns, (last, 1)) + 7
@@ -81,7 +85,9 @@ def _column(thing: Thing, spec: ResolvedSpec) -> _Column:
     shown = names[:SHOWN_ALTERNATIVES]
     cards = [Card.of(spec.motif_named[name], spec.background, reverse) for name in shown]
     half = max(text_width(label, NORMAL, bold=True) / 2 + _POINT + 4, 26)
-    return _Column(thing, cards, len(names) - len(shown), label, half)
+    across = 1 if len(cards) < 3 else 2 if len(cards) == 4 else 3
+    rows = [cards[first : first + across] for first in range(0, len(cards), across)]
+    return _Column(thing, rows, len(names) - len(shown), label, half)
 
 
 def _x(columns: Sequence[_Column], edge: Edge) -> float:
@@ -165,8 +171,16 @@ def _draw_cards(canvas: Canvas, column: _Column, floor: float, colour: str) -> N
     if column.hidden:
         canvas.text((column.middle, floor - 6), f"or {column.hidden} more", colour=GREY)
         floor -= 12
-    for above, card in enumerate(reversed(column.cards)):
-        top = floor - CARD_HEIGHT - above * _CARD_STEP
-        card.draw(canvas, column.middle, top, colour)
+    if column.rows and len(column.rows[0]) > 1:  # a bracket says whose logos these are
+        left, right, y = column.middle - column.reach, column.middle + column.reach, floor - 2
+        canvas.line((left, y - 4), (left, y), (right, y), (right, y - 4), colour=colour, width=0.6)
+        floor -= 4
+    for above, row in enumerate(reversed(column.rows)):
+        top, x = floor - CARD_HEIGHT - above * _CARD_STEP, column.middle - _row_width(row) / 2
+        for place, card in enumerate(row):
+            if place:
+                canvas.text((x - _SPACING / 2, top + 22), "or", colour=GREY, bold=True)
+            card.draw(canvas, x + card.width / 2, top, colour)
+            x += card.width + _SPACING
         if above:
             canvas.text((column.middle, top + CARD_HEIGHT + 4), "or", colour=GREY, bold=True)

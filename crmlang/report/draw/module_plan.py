@@ -1,6 +1,7 @@
 """What a module's diagram shows: things in a row along the DNA, and measures between them."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal
 
 from attrs import frozen
@@ -34,6 +35,9 @@ class ModulePlan:
         self.notes: list[str] = []
         for rule in dict.fromkeys(crm.rules):
             self._show(rule)
+        sites = [thing.name for thing in self.row if isinstance(thing, nodes.Site)]
+        if not all(self._precedes(*pair) for pair in pairwise(sites)):
+            self.notes.append("sites may lie in any order that the arrows allow")
 
     def extent(self, operand: str) -> tuple[int, int]:
         """The first and the last place of a site, the module or the TSS."""

@@ -15,7 +15,7 @@ SHOWN_MEMBERS = 6
 _SHEET_WIDTH = 640
 
 
-def picture(spec: ResolvedSpec, model: ModelNames = None, format: str = "svg") -> bytes:
+def picture(spec: ResolvedSpec, model: ModelNames, format: str, all_edges: bool) -> bytes:
     """A panel for each model; for a spec without models, the logos of its motifs."""
     with house_style():
         canvas = Canvas()
@@ -27,15 +27,15 @@ def picture(spec: ResolvedSpec, model: ModelNames = None, format: str = "svg") -
                 message = f"a picture may hold at most {MOST_MODELS} models"
                 raise error("too-large", message, hint="pick some with --model")
             for each in models:
-                _draw_model(canvas, each, spec)
+                _draw_model(canvas, each, spec, all_edges)
         return canvas.render(format)
 
 
-def _draw_model(canvas: Canvas, model: nodes.Model, spec: ResolvedSpec) -> None:
+def _draw_model(canvas: Canvas, model: nodes.Model, spec: ResolvedSpec, all_edges: bool) -> None:
     if isinstance(model, nodes.Crm):
         draw_module(canvas, model, spec)
     elif isinstance(model, nodes.Hmm):
-        draw_hmm(canvas, spec.hmm(model.name), spec)
+        draw_hmm(canvas, spec.hmm(model.name), spec, all_edges)
     else:
         count, threshold = len(model.members), number(model.threshold)
         members = f"{count} member{'s' * (count != 1)}"
@@ -45,7 +45,7 @@ def _draw_model(canvas: Canvas, model: nodes.Model, spec: ResolvedSpec) -> None:
         for member in model.members[:SHOWN_MEMBERS]:
             rival = short(member.versus or "the background")
             role = f"member of {short(model.name)}, scored against {rival}"
-            draw_hmm(canvas, spec.hmm(member.model), spec, [role])
+            draw_hmm(canvas, spec.hmm(member.model), spec, all_edges, [role])
 
 
 def _draw_motifs(canvas: Canvas, spec: ResolvedSpec) -> None:
