@@ -126,10 +126,11 @@ def process(folder: Path) -> None:
 
 def repeats(_folder: Path) -> None:
     """`13 of` five motifs within 700 bp, where hits are dense."""
-    spec = crmlang.load(ROOT / "specs" / "fly_gap_cluster.crm")
+    text = (ROOT / "specs" / "fly_gap_cluster.crm").read_text()
+    spec = crmlang.loads(text.replace("5e-4", "2e-3"))  # loose enough for poly-A to hit
 
     def row(name: str, unit: str | None, size: int) -> list[object]:
-        dna = unit * (size // len(unit)) if unit else random_dna(100 * size)
+        dna = unit * (size // len(unit)) if unit else random_dna(10 * size)
         count = len(spec.sites(dna))
         times = [
             best_time(lambda f=f: f(dna, threads=1), repeats=1) for f in (spec.scan, spec.score)
