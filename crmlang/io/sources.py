@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
-from typing import Any, Protocol, TypedDict, TypeGuard, Unpack
+from typing import Any, Protocol, TypedDict, Unpack
 
 import numpy as np
 from attrs import evolve
@@ -97,7 +97,8 @@ def open_source(source: Any, keep_case: bool = True) -> Iterable[Sequences]:
         return _text_chunks(list(map(str, source)), _texts(list(source.values())), 0)
     single = isinstance(source, os.PathLike | Sequences) or hasattr(source, "upper")
     items: Any = [source] if single or hasattr(source, "seq") else source
-    if isinstance(items, list) and len(items) == 1 and _may_be_path(path := items[0]):
+    if isinstance(items, list) and len(items) == 1 and _may_be_path(items[0]):
+        path: Any = items[0]
         if is_two_bit(path):
             return TwoBit(path, keep_case)
         if os.path.isfile(path):  # even if its name could be DNA
@@ -126,7 +127,7 @@ def _chunks(items: Iterable[Any], keep_case: bool) -> Iterator[Sequences]:
                 yield chunk
 
 
-def _may_be_path(item: object) -> TypeGuard[files.PathLike]:
+def _may_be_path(item: object) -> bool:
     return isinstance(item, os.PathLike) or (isinstance(item, str) and len(item) < 4096)
 
 

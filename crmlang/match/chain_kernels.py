@@ -93,7 +93,7 @@ def best_unplaced_hits(
 def _add_items(
     plan: Plan, lists: Lists, search: Search, site: int, start: int, end: int, count: int
 ) -> int:
-    """Merges in a site's hits that lie inside its ends, or else the module's, and fit all placed."""
+    """Merges in a site's hits inside its ends, or else the module's, that fit all placed."""
     first, last, stop = search.first[site], search.last[site], search.stop[site]
     start = start if first == UNPLACED else lists.end[first]
     end = end if last == UNPLACED else lists.start[last]
