@@ -97,12 +97,8 @@ def open_source(source: Any, keep_case: bool = True) -> Iterable[Sequences]:
         return _text_chunks(list(map(str, source)), _texts(list(source.values())), 0)
     single = isinstance(source, os.PathLike | Sequences) or hasattr(source, "upper")
     items: Any = [source] if single or hasattr(source, "seq") else source
-    if isinstance(items, list) and len(items) == 1 and _may_be_path(items[0]):
-        path: Any = items[0]
-        if is_two_bit(path):
-            return TwoBit(path, keep_case)
-        if os.path.isfile(path):  # even if its name could be DNA
-            return read_fasta(path)
+    if isinstance(items, list) and len(items) == 1 and (path := _existing_file(items[0])):
+        return TwoBit(path, keep_case) if is_two_bit(path) else read_fasta(path)
     return _chunks(items, keep_case)
 
 
@@ -127,8 +123,11 @@ def _chunks(items: Iterable[Any], keep_case: bool) -> Iterator[Sequences]:
                 yield chunk
 
 
-def _may_be_path(item: object) -> bool:
-    return isinstance(item, os.PathLike) or (isinstance(item, str) and len(item) < 4096)
+def _existing_file(item: object) -> files.PathLike | None:
+    """A file is read even if its name could be DNA."""
+    if isinstance(item, os.PathLike) or (isinstance(item, str) and len(item) < 4096):
+        return item if os.path.isfile(item) else None
+    return None
 
 
 def _is_dna(item: object) -> bool:
