@@ -1,0 +1,125 @@
+"""Records of background that each hold one planted placing of a module.
+
+The expected number of reported matches is a sum over all placings of the chance that each is
+reported. A planted one that `scan` does report is a draw from that sum, with a known weight.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crmlang.arrays import Flags, Floats, Ints
+from crmlang.hits.scanner import Scanner
+from crmlang.io.sequences import Sequences
+from crmlang.match.matcher import Matcher
+from crmlang.model.geometry import MODULE_END, MODULE_START, TSS_POINT
+from crmlang.syntax import nodes
+from crmlang.workbench.significance import dna
+from crmlang.workbench.significance.words import TILTS, Words
+
+
+class Planted(NamedTuple):
+    """By record. `start` and `lane` are laid out like the hits of a match."""
+
+    sequences: Sequences
+    start: Ints
+    lane: Ints
+    minus: Flags
+    weight: Floats
+
+
+class Planter:
+    def __init__(self, matcher: Matcher, scanner: Scanner) -> None:
+        self._crm, self._geometry, self._scanner = matcher.crm, matcher.geometry, scanner
+        used = {scanner.names.index(name) for site in self._crm.sites for name in site.motifs}
+        self._words = {motif: Words(scanner.scorings[motif]) for motif in sorted(used)}
+
+    def plant(self, count: int, length: int, tss: int, random: np.random.Generator) -> Planted:
+        """Of `count` tries, those that fit. The others have the weight 0."""
+        orientations = 2 if self._crm.of_kind(nodes.EitherOrientation) else 1
+        minus = random.integers(orientations, size=count) == 1
+        placer = _Placer(np.array(self._geometry.most), length, np.where(minus, length - tss, tss))
+        parts = [self._place(site, placer, random) for site in self._crm.sites]
+        start, lane = (np.hstack(columns)[placer.fits] for columns in zip(*parts, strict=True))
+        minus, ways = minus[placer.fits], placer.log_ways[placer.fits] + np.log(orientations)
+        start = np.where(minus[:, None], length - start - self._scanner.lane_widths[lane], start)
+        lane ^= minus[:, None]
+
+        codes, tilt = dna.blank(len(start), length), random.integers(len(TILTS), size=len(start))
+        chances, written = np.zeros((len(start), len(TILTS))), []
+        for motif, words in self._words.items():
+            row, column = np.nonzero(lane >> 1 == motif)
+            word, chance = words.draw(tilt[row], random)
+            word = np.where(lane[row, column, None] & 1, 3 - word[:, ::-1], word)
+            at = row[:, None], start[row, column, None] + np.arange(word.shape[1])
+            codes[at] = word
+            np.add.at(chances, row, chance)
+            written.append((row, at, word))
+        whole = np.ones(len(start), bool)
+        for row, at, word in written:  # sites that overlap must agree on their bases
+            whole[row[(codes[at] != word).any(axis=1)]] = False
+        drawn = np.logaddexp.reduce(chances, axis=1) - np.log(len(TILTS))
+        background = self._scanner.scorings[0].background
+        sequences, unaided = dna.filled(codes[whole], tss, background, random)
+        weight = np.exp((ways - drawn)[whole] + unaided)
+        start = start[whole] + sequences.records.starts[:, None]
+        return Planted(sequences, start, lane[whole], minus[whole], weight)
+
+    def _place(
+        self, site: nodes.Site, placer: "_Placer", random: np.random.Generator
+    ) -> tuple[Ints, Ints]:
+        shape = len(placer.fits), site.copies
+        motifs = sorted({self._scanner.names.index(name) for name in site.motifs})
+        tied = any(site.name in (r.first, r.second) for r in self._crm.of_kind(nodes.Strands))
+        free_strands = 0 if site.strand else 1 if tied else site.copies
+        minus = random.integers(2, size=(shape[0], free_strands)) if free_strands else 0
+        lane = 2 * random.choice(motifs, shape) + minus + (site.strand == "-")
+        placer.log_ways += site.copies * np.log(len(motifs)) + free_strands * np.log(2)
+        ends = self._geometry.ends(site.name)
+        return placer.place(*ends, self._scanner.lane_widths[lane], random), lane
+
+
+class _Placer:
+    """Pins points one by one, each anywhere in the window that the earlier ones leave it."""
+
+    def __init__(self, most: Floats, length: int, tss: Ints) -> None:
+        self._most = most
+        self._low = np.full((len(most), len(tss)), -np.inf)
+        self._high = -self._low
+        self.fits, self.log_ways = np.ones(len(tss), bool), np.zeros(len(tss))
+        self._narrow(MODULE_START, 0, length)
+        self._narrow(MODULE_END, 0, length)
+        self._narrow(TSS_POINT, tss, tss)
+
+    def place(self, first: int, last: int, widths: Ints, random: np.random.Generator) -> Ints:
+        """The starts of a site's hits, between its two points."""
+        total, inner = widths.sum(axis=1), widths.shape[1] - 2
+        earliest = self._low[last] - total if inner < 0 else -np.inf
+        start = self._pin(first, earliest, self._high[last] - total, random)
+        if inner < 0:
+            self._narrow(last, start + total, start + total)
+            return start[:, None]
+        free = np.maximum(self._pin(last, start + total, np.inf, random) - start - total, 0)
+        # This makes every way of sharing the free bases among the gaps equally likely.
+        gaps = random.multinomial(free, random.dirichlet(np.ones(inner + 1), len(free)))
+        self.log_ways += np.log1p(free[:, None] / np.arange(1, inner + 1)).sum(axis=1)
+        return np.column_stack((start, gaps + widths[:, :-1])).cumsum(axis=1)
+
+    def _pin(
+        self,
+        point: int,
+        low: Floats | Ints | float,
+        high: Floats | float,
+        random: np.random.Generator,
+    ) -> Ints:
+        low, high = np.maximum(low, self._low[point]), np.minimum(high, self._high[point])
+        self.fits &= low <= high
+        choices = np.where(self.fits, high - low + 1, 1).astype(np.int64)
+        at: Ints = np.where(self.fits, low, 0).astype(np.int64) + random.integers(choices)
+        self.log_ways += np.log(choices)
+        self._narrow(point, at, at)
+        return at
+
+    def _narrow(self, point: int, low: Ints | int, high: Ints | int) -> None:
+        self._low = np.maximum(self._low, low - self._most[:, point, None])
+        self._high = np.minimum(self._high, high + self._most[point, :, None])
