@@ -1,10 +1,17 @@
 """`explain` and `test`."""
 
-from argparse import Namespace
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import crmlang
 from crmlang.cli import learning, options
 from crmlang.cli.commands.scanning import PLAIN_FORMATS, stream_tables
+
+if TYPE_CHECKING:
+    from crmlang.workbench.assessment import Assessment
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -17,15 +24,37 @@ def add_commands(commands: options.Commands) -> None:
     parser = options.add_command(commands, "test", test)
     options.add_spec(parser)
     learning.add_data(parser)
-    add = parser.add_argument_group("spacing").add_argument
-    add(
-        "--pair", nargs=2, action="append", metavar="SITE",
-        help="give the spacing of these two sites; in tsv or jsonl, in place of the figures",
-    )  # fmt: skip
-    add("--max-gap", type=options.whole_number(0), metavar="N", help="the widest gap to count")
+    add_spacing(parser)
     options.add_output(parser, (*PLAIN_FORMATS, "text"))
     options.add_seed(parser)
     options.add_threads(parser)
+
+
+def add_spacing(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("spacing").add_argument
+    add(
+        "--pair", nargs=2, action="append", metavar="SITE",
+        help="count the spacing of these two sites; in tsv or jsonl, in place of the figures",
+    )  # fmt: skip
+    add("--max-gap", type=options.whole_number(0), metavar="N", help="the widest gap to count")
+
+
+def assessment_of(
+    spec: crmlang.Spec, arguments: Namespace, pairs: Sequence[Sequence[str]] | None
+) -> Assessment:
+    from crmlang.api.workbench import assess
+
+    return assess(
+        spec,
+        arguments.pos,
+        arguments.neg,
+        model=arguments.model,
+        pairs=pairs,
+        max_gap=arguments.max_gap,
+        seed=arguments.seed,
+        threads=arguments.threads,
+        **learning.inputs_of(arguments),
+    )
 
 
 def explain(arguments: Namespace) -> None:
@@ -41,23 +70,12 @@ def test(arguments: Namespace) -> None:
     import sys
 
     from crmlang import files
-    from crmlang.api.workbench import assess
 
     spec = crmlang.load(arguments.spec)
     learning.check_arguments(arguments, arguments.spec)
     on_screen = arguments.output == "-" and sys.stdout.isatty()
     as_text = arguments.format == "text" or (on_screen and not arguments.format)
-    result = assess(
-        spec,
-        arguments.pos,
-        arguments.neg,
-        model=arguments.model,
-        pairs=arguments.pair or (None if as_text else ()),
-        max_gap=arguments.max_gap,
-        seed=arguments.seed,
-        threads=arguments.threads,
-        **learning.inputs_of(arguments),
-    )
+    result = assessment_of(spec, arguments, arguments.pair or (None if as_text else ()))
     if not as_text:
         table = result.spacing if arguments.pair else result.table
         table.write(arguments.output, arguments.format)

@@ -1,0 +1,77 @@
+"""`report`, and the page that a learning command can write."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+import crmlang
+from crmlang.cli import learning, options
+from crmlang.cli.commands.workbench import add_spacing, assessment_of
+
+if TYPE_CHECKING:
+    from crmlang.learn.result import Learned
+
+
+def add_commands(commands: options.Commands) -> None:
+    parser = options.add_command(commands, "report", report)
+    options.add_spec(parser)
+    add = parser.add_argument
+    add("sequences", nargs="*", metavar="SEQS", type=options.input_path, help="to scan")
+    add("--regions", metavar="BED", help="scan only these regions of the genome")
+    add("--ids", metavar="FILE", help="scan only the records, regions or genes in this list")
+    add("--maps", type=int, default=100, metavar="N", help="site maps in a list (default 100)")
+    learning.add_data(parser)
+    parser._option_string_actions["--pos"].required = False
+    add_spacing(parser)
+    options.add_output(parser)
+    options.add_seed(parser)
+    options.add_threads(parser)
+
+
+def report(arguments: Namespace) -> None:
+    """write an HTML page on a scan (SEQS) or a test (--pos)"""
+    import sys
+
+    from crmlang import files, limits
+    from crmlang.api import reports
+    from crmlang.diagnostics import error
+
+    is_test, given = arguments.pos is not None, vars(arguments)
+    if is_test == bool(arguments.sequences):
+        raise error("bad-option", "give either sequences to scan, or --pos for a test")
+    for_tests = "neg", "promoters", "genome", "negatives", "pair", "max_gap"
+    for name in ("regions", "ids") if is_test else for_tests:
+        if given[name] is not None:
+            other = "a scan" if is_test else "a test"
+            raise error("bad-option", f"--{name.replace('_', '-')} is for a report on {other}")
+    if arguments.output == "-" and sys.stdout.isatty():
+        raise error("bad-option", "a page needs a file or a pipe", hint="add '-o report.html'")
+    inputs = arguments.spec, arguments.regions, arguments.ids, *arguments.sequences
+    learning.check_arguments(arguments, *inputs)
+    text = files.read_text(arguments.spec, limits.SPEC_BYTES)
+    spec = crmlang.loads(text, files.label(arguments.spec))
+    reports.report(
+        assessment_of(spec, arguments, arguments.pair) if is_test else spec,
+        arguments.output,
+        arguments.sequences,
+        model=arguments.model,
+        maps=arguments.maps,
+        text=text,
+        threads=arguments.threads,
+        **options.reading_of(arguments),
+    )
+
+
+def report_learning(learned: Learned, path: str, arguments: Namespace) -> None:
+    """With site maps of the positives, if their files can be read once more."""
+    import os
+
+    from crmlang.api import reports
+    from crmlang.learn.inputs import read_dataset
+
+    inputs, positives = learning.inputs_of(arguments), None
+    sources = arguments.pos, arguments.promoters, arguments.genome, arguments.genes
+    if all(source is None or os.path.isfile(source) for source in sources):
+        positives = read_dataset(arguments.pos, **(inputs | {"negatives": 1})).positives
+    reports.report(learned, path, positives)

@@ -1,0 +1,1 @@
+"""One HTML page that needs no other file, no network and no script."""

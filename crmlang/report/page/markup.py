@@ -1,0 +1,65 @@
+"""HTML in which any plain string stays text."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Sequence
+from html import escape
+from importlib.resources import files
+
+from crmlang.diagnostics import printable
+
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+class Html(str):
+    """Markup that `tag` has made."""
+
+
+def joined(parts: Iterable[str]) -> Html:
+    return Html("".join(p if isinstance(p, Html) else escape(printable(p)) for p in parts))
+
+
+def tag(name: str, /, *children: str, **attributes: object) -> Html:
+    """`name` may carry classes, as in `td.number`."""
+    name, *classes = name.split(".")
+    attributes |= {"class": " ".join(classes)} if classes else {}
+    written = "".join(
+        f' {key.replace("_", "-")}="{escape(printable(str(value)))}"'
+        for key, value in attributes.items()
+    )
+    closing = "" if name in ("img", "meta") else f"</{name}>"
+    return Html(f"<{name}{written}>{joined(children)}{closing}")
+
+
+def image(svg: str, description: str) -> Html:
+    """As an image, a picture can neither clash with another's ids nor run anything."""
+    source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+    return tag("img", src=source, alt=description)
+
+
+def grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Html:
+    """The first column is text, and the others are numbers."""
+    head = tag("thead", tag("tr", *(tag("th", name) for name in header)))
+    body = (tag("tr", *(tag("td", cell) for cell in row)) for row in rows)
+    return tag("div.scroll", tag("table", head, tag("tbody", *body)))
+
+
+def section(title: str, *content: str, note: str = "") -> Html:
+    return tag("section", tag("h2", title), tag("p.note", note) if note else "", *content)
+
+
+def tiles(figures: dict[str, str]) -> Html:
+    return tag("dl.tiles", *(tag("div", tag("dt", k), tag("dd", v)) for k, v in figures.items()))
+
+
+def document(title: str, subtitle: str, *content: str) -> str:
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", http_equiv="Content-Security-Policy", content=_POLICY),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", title),
+        tag("style", Html(files(__package__).joinpath("style.css").read_text("utf-8"))),
+    )
+    header = tag("header", tag("h1", title), tag("p.note", subtitle))
+    body = tag("body", tag("main", header, *content))
+    return f"<!doctype html>\n{tag('html', head, body, lang='en')}\n"

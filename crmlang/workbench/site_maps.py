@@ -1,0 +1,128 @@
+"""What to draw for a record: its hits, the sites of its matches, and why it matches or not."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from crmlang.arrays import Ints
+from crmlang.io.sequences import Sequences
+from crmlang.io.table import Table
+from crmlang.match.plan import uses_tss
+from crmlang.model.spec import ResolvedSpec
+from crmlang.run.sites import scanner_for
+from crmlang.syntax import nodes
+from crmlang.workbench.batches import Batch
+from crmlang.workbench.explain import explain_tables
+from crmlang.workbench.placings import stretch_labels
+from crmlang.workbench.running import ALONE, Rows, Verdicts, scanned_rows
+
+LONGEST_WHOLE = 20_000  # a longer record is shown round each of its best matches
+_MARKS = 300  # of each kind in one map
+_FLANK = 250
+
+
+class Mark(NamedTuple):
+    start: int
+    end: int
+    minus: bool
+    motif: str
+    score: float
+    place: str
+
+
+class SiteMap(NamedTuple):
+    """Points are on the axis. `sites` are those of matches, and `hits` are all that there are."""
+
+    name: str
+    start: int
+    end: int
+    tss: int | None
+    matches: bool
+    score: float
+    reason: str
+    spans: list[tuple[int, int]]
+    sites: list[Mark]
+    hits: list[Mark]
+
+    @property
+    def rank(self) -> tuple[bool, float]:
+        return not self.matches, -self.score if np.isfinite(self.score) else np.inf
+
+
+def best_maps(
+    spec: ResolvedSpec, model: nodes.Model, sequences: Sequences, said: Verdicts, count: int
+) -> list[SiteMap]:
+    """Of the best records, matching ones first."""
+    best = np.lexsort((-np.nan_to_num(said.scores, nan=-np.inf), ~said.matches))[:count]
+    long = sequences.records.lengths[best] > LONGEST_WHOLE
+    maps: list[SiteMap] = []
+    if not long.all():
+        maps += _Mapper(spec, model, sequences.take(best[~long])).whole()
+    if long.any():
+        maps += _Mapper(spec, model, sequences.take(best[long])).close_ups(count)
+    return sorted(maps, key=lambda each: each.rank)[:count]
+
+
+class _Mapper:
+    def __init__(self, spec: ResolvedSpec, model: nodes.Model, sequences: Sequences) -> None:
+        self._spec, self._model, self._sequences = spec, model, sequences
+        self._rows = scanned_rows(spec, model.name, sequences)
+        self._sites, self._hits = _sites_of(self._rows, sequences), None
+        if isinstance(model, nodes.Crm):
+            scanner = scanner_for(spec.motifs_of(model), spec.background)
+            batch = Batch.scanned(scanner, sequences)
+            start, lane, score = batch.hits
+            motif = np.array(scanner.names, object)[lane >> 1]
+            self._hits = _marks_table(start, batch.ends, lane & 1 == 1, motif, score)
+
+    def whole(self) -> Iterator[SiteMap]:
+        records = self._sequences.records
+        tables = explain_tables(self._spec, [self._sequences], ALONE, self._model.name)
+        for index, row in enumerate(Table.joined(list(tables))):
+            start, end = int(records.starts[index]), int(records.ends[index])
+            yield self._map(index, start, end, bool(row.match), row.score, row.reason)
+
+    def close_ups(self, count: int) -> Iterator[SiteMap]:
+        rows, records, scores = self._rows, self._sequences.records, self._rows.table["score"]
+        best = np.argsort(-scores, kind="stable")[:count]
+        places = stretch_labels(records, rows.start[best], rows.end[best], rows.minus[best])
+        for row, place in zip(best.tolist(), places, strict=True):
+            index = int(rows.record[row])
+            start = int(max(rows.start[row] - _FLANK, records.starts[index]))
+            end = int(min(rows.end[row] + _FLANK, records.ends[index]))
+            yield self._map(index, start, end, True, scores[row], f"found at {place}")
+
+    def _map(
+        self, index: int, start: int, end: int, matches: bool, score: float, reason: str
+    ) -> SiteMap:
+        records, rows, crm = self._sequences.records, self._rows, self._model
+        tss, spans = int(records.tss[index]), []
+        if isinstance(crm, nodes.Crm):
+            inside = np.flatnonzero((rows.start >= start) & (rows.end <= end))[:_MARKS]
+            spans = list(zip(rows.start[inside].tolist(), rows.end[inside].tolist(), strict=True))
+        shown = isinstance(crm, nodes.Crm) and uses_tss(crm) and start <= tss <= end
+        sites, hits = (self._marks(table, start, end) for table in (self._sites, self._hits))
+        name, point = records.names[index], tss if shown else None
+        return SiteMap(name, start, end, point, matches, score, reason, spans, sites, hits)
+
+    def _marks(self, table: Table | None, start: int, end: int) -> list[Mark]:
+        if table is None:
+            return []
+        table = table.take((table["start"] >= start) & (table["end"] <= end))
+        table = table.take(np.argsort(-table["score"], kind="stable")[:_MARKS])
+        where = table["start"], table["end"], table["minus"]
+        places = stretch_labels(self._sequences.records, *where)
+        return list(dict.fromkeys(Mark._make((*r, p)) for r, p in zip(table, places, strict=True)))
+
+
+def _sites_of(rows: Rows, sequences: Sequences) -> Table:
+    """A module's rows have sites; the rows of an hmm are sites."""
+    sites = rows.table if rows.table.sites is None else rows.table.sites
+    record: Ints = rows.record if rows.table.sites is None else rows.record[sites["match"]]
+    start, end = (sequences.records.starts[record] + sites[name] for name in ("start", "end"))
+    return _marks_table(start, end, sites["strand"] == "-", sites["motif"], sites["score"])
+
+
+def _marks_table(*columns: np.ndarray) -> Table:
+    return Table(dict(zip(Mark._fields, columns, strict=False)))
