@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from attrs import frozen
 
+from crmlang import limits
 from crmlang.arrays import Flags, Floats, Ints, ranges
 from crmlang.io.table import Labels, Table
 from crmlang.model.geometry import Geometry
 from crmlang.syntax import nodes
 from crmlang.workbench.batches import Batch
 
-DEFAULT_GAP = 100
-LONGEST_DEFAULT_GAP = 500
+DEFAULT_GAP = 99
+_USUAL_GAPS = (29, 49, 99, 199, 499)  # from 0 on, these fill whole bins
 LONGEST_GAP = 10_000
 _PAIRS_AT_ONCE = 4_000_000
 
@@ -121,9 +122,11 @@ def module_spacing(
     if max_gap is None:  # room to see what lies beyond the written bound
         widest = Geometry(crm, {motif.name: motif for motif in batch.motifs}).widest_gap(*names)
         bounded = math.isfinite(widest) and names[0] != names[1]
-        max_gap = min(max(2 * int(widest), 29), LONGEST_DEFAULT_GAP) if bounded else DEFAULT_GAP
+        max_gap = DEFAULT_GAP
+        if bounded:
+            max_gap = next((gap for gap in _USUAL_GAPS if gap >= 2 * widest), _USUAL_GAPS[-1])
     orders = (r for r in crm.of_kind(nodes.Before) if {r.first, r.second} == set(names))
-    least = max(min([0, *(rule.gap[0] for rule in orders if rule.gap)]), -LONGEST_DEFAULT_GAP)
+    least = max(min([0, *(rule.gap[0] for rule in orders if rule.gap)]), -limits.MOTIF_WIDTH)
     first = spots(names[0])
     turned = first.minus != (sites[names[0]].strand == "-")
     turned &= bool(crm.of_kind(nodes.EitherOrientation))

@@ -2,19 +2,21 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import chain, count
 
+from crmlang.report.draw.canvas import COLOURS, RED
 from crmlang.report.page.markup import Html, joined, tag
+from crmlang.syntax import nodes
 from crmlang.workbench.site_maps import Mark, SiteMap
 
 _OPEN = 15  # the others unfold
-_PALETTE = ("#2166ac", "#d9730d", "#1b8a5a", "#c0272d", "#7b4aa8", "#0e9bb0", "#8c6d31", "#d4559a")
 
 
-def site_maps(maps: Sequence[SiteMap], motifs: Sequence[str]) -> Html:
+def site_maps(maps: Sequence[SiteMap], model: nodes.Model, motifs: Sequence[str]) -> Html:
     """All on one scale, and lined up at the right, where a promoter's gene is."""
     if not maps:
         return tag("p.note", "There is nothing to show.")
-    colours = {name: _colour(index) for index, name in enumerate(motifs)}
+    colours = _colours(model, motifs)
     seen = {mark.motif for each in maps for mark in each.sites + each.hits}
     keys = (
         tag("span", tag("i", style=f"background:{colour}"), name)
@@ -26,11 +28,23 @@ def site_maps(maps: Sequence[SiteMap], motifs: Sequence[str]) -> Html:
     rest = rows[_OPEN:] and [
         tag("details", tag("summary", f"{len(rows) - _OPEN} more"), *rows[_OPEN:])
     ]
-    return joined([tag("div.legend", *keys), *rows[:_OPEN], *rest])
+    scale = tag("span.scale", f"full width: {longest:,} bp")
+    return joined([tag("div.legend", *keys, scale), *rows[:_OPEN], *rest])
 
 
-def _colour(index: int) -> str:
-    return _PALETTE[index] if index < len(_PALETTE) else f"hsl({index * 137.5 % 360} 55% 45%)"
+def _colours(model: nodes.Model, motifs: Sequence[str]) -> dict[str, str]:
+    """As in the diagram: each site's first motif has the site's colour, and a repressor is red."""
+    colours: dict[str, str] = {}
+    if isinstance(model, nodes.Crm):
+        for site, colour in zip(model.sites, COLOURS, strict=False):
+            colours.setdefault(site.motifs[0], colour)
+        used = {name for site in model.sites for name in site.motifs}
+        colours |= dict.fromkeys([name for name in motifs if name not in used][:1], RED)
+    spare = chain(
+        (colour for colour in COLOURS if colour not in colours.values()),
+        (f"hsl({turn * 137.5 % 360} 55% 55%)" for turn in count(2)),
+    )
+    return {name: colours.get(name) or next(spare) for name in motifs}
 
 
 def _row(each: SiteMap, longest: int, colours: Mapping[str, str]) -> Html:

@@ -143,13 +143,15 @@ def _figures(counts: stats.Confusion, auroc: float) -> dict[str, str]:
 def _opening(
     spec: ResolvedSpec, model: nodes.Model, figures: dict[str, str], note: str = ""
 ) -> Html:
-    diagram = image(picture(spec, model.name).decode(), f"Diagram of {model.name}")
+    diagram = image(
+        picture(spec, model.name, "svg", all_edges=False).decode(), f"Diagram of {model.name}"
+    )
     return tag("section", tiles(figures), tag("p.note", note) if note else "", diagram)
 
 
 def _maps(title: str, spec: ResolvedSpec, model: nodes.Model, maps: list[SiteMap]) -> Html:
     motifs = [motif.name for motif in spec.motifs_of(model)]
-    return section(title, site_maps(maps, motifs), note=f"The {len(maps):,} best. {_KEY}")
+    return section(title, site_maps(maps, model, motifs), note=f"The {len(maps):,} best. {_KEY}")
 
 
 def _page(
