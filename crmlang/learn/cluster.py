@@ -1,9 +1,11 @@
 """Runs jobs on the workers of a Dask scheduler."""
 
+import asyncio
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from importlib import import_module
+from types import ModuleType
 
 from crmlang.diagnostics import error, remarks
 
@@ -22,9 +24,11 @@ def cluster_executor(address: str | None) -> Iterator[Executor | None]:
         hint = "pip install 'crmlang[cluster]'"
         raise error("missing-package", "a scheduler needs Dask", hint=hint) from None
     try:
+        asyncio.run(asyncio.wait_for(_greet(distributed, address), CONNECT_SECONDS))
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as problem:
-        raise error("no-scheduler", f"no scheduler answers at {address}: {problem}") from None
+        hint = str(problem) or "give the address that 'dask scheduler' prints, not its dashboard's"
+        raise error("no-scheduler", f"no scheduler answers at {address}", hint=hint) from None
     with client:
         if not client.nthreads():
             remarks.info(f"waiting for workers to join {address}")
@@ -33,3 +37,10 @@ def cluster_executor(address: str | None) -> Iterator[Executor | None]:
         except distributed.KilledWorker:
             hint = "they may be short of memory or time; see their logs"
             raise error("cluster", "a job lost one worker after another", hint=hint) from None
+
+
+async def _greet(distributed: ModuleType, address: str) -> None:
+    """Dask's client waits for ever on a port that accepts but says nothing, like a dead tunnel."""
+    security = distributed.Security().get_connection_args("client")
+    async with distributed.rpc(address, connection_args=security) as scheduler:
+        await scheduler.identity()

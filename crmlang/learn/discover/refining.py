@@ -12,13 +12,12 @@ from crmlang.workers import Workers
 
 NARROWEST = 5
 
-_STEPS = 7
+_STEPS = 6
 _FLANK = 8  # how far a matrix may grow on each side in one step
 _PSEUDOCOUNT = 2.0  # of a whole column
 # What a column must gain over the background, in nats: chance alone gives 1.5.
 _COLUMN_COST = 3.5
 _COLUMN_COST_PER_SITE = 0.08
-_INFORMATION_COST = 0.5  # of evidence, for each nat of a matrix: a sharp one fits chance better
 
 
 @frozen(eq=False)
@@ -45,30 +44,31 @@ class Refiner:
         self._no_sites = np.full(len(self._positives), -1)
 
     def best_from(self, seeds: Sequence[Floats], steps: int = _STEPS) -> Draft | None:
-        """The matrix with most evidence among all steps from all these counts."""
-        drafts, best = [Draft(counts, self._no_sites) for counts in seeds], None
+        """The matrix with most evidence that these counts lead to; of equals, the strictest."""
+        drafts = [Draft(counts, self._no_sites) for counts in seeds]
+        tried: list[tuple[Draft, Ints]] = []
         for step in range(steps + 1):
+            judged = [pair for pair in self._judged(drafts) if pair[0].evidence]
+            tried += judged if step else ()  # seeds were picked on these records, unfairly well
             following: dict[bytes, Draft] = {}
-            for draft, passing in self._judged(drafts):
-                if step and draft.evidence and (not best or self._merit(draft) > self._merit(best)):
-                    best = draft
-                if draft.evidence and not np.array_equal(passing, draft.sites):
+            for draft, passing in judged:
+                if step < steps and not np.array_equal(passing, draft.sites):
                     recounted = self._recounted(passing, len(draft.counts))
                     following.setdefault(recounted.sites.tobytes(), recounted)
             if not (drafts := list(following.values())):
                 break
-        return best
+        if not tried:
+            return None
+        best, passing = max(tried, key=lambda pair: (round(pair[0].evidence, 6), pair[0].cutoff))
+        # The best may be blurred by sites that its own cut-off rejects.
+        ((final, _),) = self._judged([self._recounted(passing, len(best.counts))])
+        return final if final.evidence else best
 
     def _judged(self, drafts: Sequence[Draft]) -> list[tuple[Draft, Ints]]:
         """Each draft with its best cut-off, and each positive's site that passes that, or -1."""
         matrices = [np.log2(d.probabilities(self.composition) / self.composition) for d in drafts]
         scores, sites = self._field.best_sites(matrices, self._workers)
         return list(map(self._judge, drafts, scores, sites))
-
-    def _merit(self, draft: Draft) -> float:
-        shares = draft.probabilities(self.composition)
-        information = float((shares * np.log(shares / self.composition)).sum())
-        return draft.evidence - _INFORMATION_COST * information
 
     def _judge(self, draft: Draft, scores: Floats, sites: Ints) -> tuple[Draft, Ints]:
         own, own_sites = scores[self._positives], sites[self._positives]

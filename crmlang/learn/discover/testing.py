@@ -53,7 +53,9 @@ def find_and_test(
     table = _table(found, counts, p)
     kept = ~(table["e"] > SIGNIFICANT) | keep_all
     if not kept.any():
-        remarks.warning("no motif is significant on the held-out records, so none is written")
+        remarks.warning(
+            "no motif is significant on the held-out records, so none is kept (see --all)"
+        )
     options = {"count": count, "all": keep_all or None, "jaspar": taxon, "seed": seed}
     header = provenance("discover", data, options)
     if tested.any():
