@@ -157,25 +157,44 @@ def learn_after_one_death(marker, training):
     return os.kill(os.getpid(), signal.SIGKILL)
 
 
-def test_a_cluster_gives_the_same_results_though_a_worker_dies(dataset, tmp_path):
-    distributed = pytest.importorskip("distributed")
+@pytest.fixture
+def local_cluster(tmp_path):
+    with pytest.importorskip("distributed").LocalCluster(
+        n_workers=0,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        local_directory=str(tmp_path),
+    ) as started:
+        yield started
+
+
+def test_a_cluster_gives_the_same_results_though_a_worker_dies(dataset, local_cluster, tmp_path):
     folds, marker = assign_folds(dataset, 4), tmp_path / "died"
     expected = cross_validate(learn_word, dataset, folds)
-    with (
-        distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False},
-            local_directory=str(tmp_path),
-        ) as local,
-        cluster.cluster_executor(local.scheduler_address) as executor,
-    ):
+    local_cluster.scale(2)
+    with cluster.cluster_executor(local_cluster.scheduler_address) as executor:
         found = cross_validate(partial(learn_after_one_death, marker), dataset, folds, executor)
     assert marker.exists()
     assert found.specs == expected.specs
     np.testing.assert_array_equal(found.scores, expected.scores)
+
+
+def test_a_lost_scheduler_ends_the_run(dataset, local_cluster, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 2)
+    with (
+        pytest.raises(crmlang.CrmError, match="stopped"),
+        cluster.cluster_executor(local_cluster.scheduler_address) as executor,
+    ):
+        cross_validate(
+            learn_word,
+            dataset,
+            assign_folds(dataset, 2),
+            executor,
+            1,
+            lambda *_: local_cluster.close(),
+        )
 
 
 def test_a_silent_scheduler_is_bad_input(monkeypatch):

@@ -184,6 +184,8 @@ def fimo(write):
         HEADER + ROWS + "\n# FIMO (Find Individual Motif Occurrences)\n",
         HEADER + ROWS + HEADER + ROWS + "MA1.1\t\tother\t1\t3\t+\t5\t0.01\t\t\n",
         (HEADER + ROWS).replace("\t", ",").replace("\n", "\r\n"),
+        "q-value\tmotif_id\tsequence_name\tstart\tstop\tstrand\tscore\n"
+        "\tMA1.1\tn\t2.0\t4.0\t-\t4.5\n\tMA1.1\tp\t3\t5\t+\t5\n",
         "#pattern name\tsequence name\tstart\tstop\tstrand\tscore\n"
         "MA1.1\tn\t4\t2\t-\t4.5\nMA1.1\tp\t3\t5\t+\t5\n",
     ],

@@ -16,7 +16,7 @@ from crmlang.io.sequences import Sequences, reverse_complement
 from crmlang.model.motif import Motif
 
 _NEEDED = ("motif_id", "sequence_name", "start", "stop", "strand", "score")
-_OLD_NAMES = {"pattern_name": "motif_id"}  # before MEME 4.11
+_OLD_NAMES = {"pattern_name": "motif_id"}  # in tables of older versions
 _PLAIN_LETTERS = bytes.maketrans(b"acgtuU", b"ACGTTT")
 _COORDINATES = "run FIMO on these very records, with --no-pgc if their names look like chr1:5-90"
 
@@ -84,7 +84,8 @@ def _check(row: _Row, width: int, text: bytes) -> None:
 def _rows(path: files.PathLike) -> Iterator[_Row]:
     name, header = files.label(path), list[str]()
     for number, line in enumerate(files.read_lines(path, limits.TEXT_FILE_BYTES), 1):
-        cells, span = split_fields(line.strip()), Span(name, number, source=line.rstrip("\n"))
+        span = Span(name, number, source=line.rstrip("\n"))
+        cells = split_fields(span.source)
         if "strand" in line.lower() and (columns := _columns(cells)):
             header = columns  # joined tables repeat it
         elif header and any(cells) and not cells[0].startswith("#"):
@@ -104,7 +105,7 @@ def _columns(cells: list[str]) -> list[str]:
 def _row(cells: dict[str, str], span: Span) -> _Row:
     try:
         motif, sequence, first, last, strand, bits = (cells[name] for name in _NEEDED)
-        start, end = sorted((int(first), int(last)))
+        start, end = sorted(int(place.removesuffix(".0")) for place in (first, last))
         minus, score = bool(("+", "-").index(strand)), float(bits.replace(",", "."))
     except (KeyError, ValueError):
         score = math.nan

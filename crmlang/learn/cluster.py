@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
@@ -37,6 +37,8 @@ def cluster_executor(address: str | None) -> Iterator[Executor | None]:
         except distributed.KilledWorker:
             hint = "they may be short of memory or time; see their logs"
             raise error("cluster", "a job lost one worker after another", hint=hint) from None
+        except CancelledError:
+            raise error("cluster", f"the scheduler at {address} stopped or dropped a job") from None
 
 
 async def _greet(distributed: ModuleType, address: str) -> None:
