@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 from attrs import frozen
@@ -37,13 +37,39 @@ class Spec(ResolvedSpec):
         *,
         model: ModelNames = None,
         all: bool = False,
+        viterbi: bool = False,
+        min_posterior: float | None = None,
+        min_bits: float | None = None,
+        within: int | None = None,
+        modules: bool = False,
         threads: int | None = None,
         **reading: Unpack[Reading],
     ) -> Table:
-        """Each minimal span of each module with its best match; with `all`, every match."""
+        """Each minimal span of each module with its best match; with `all`, every match.
+
+        For an hmm or ensemble: its sites, by posterior decoding or `viterbi`. `min_posterior`
+        lists all that are that likely, `min_bits` is a cut-off on their words, `within` drops those
+        with no other site that near, and `modules` joins them.
+        """
         from crmlang.run.models import scan_tables
 
-        return self._collect(scan_tables, sequences, threads, reading, model=model, all=all)
+        cutoffs = {"min_posterior": min_posterior, "min_bits": min_bits, "within": within}
+        options = {"model": model, "all": all, "viterbi": viterbi, "modules": modules, **cutoffs}
+        return self._collect(scan_tables, sequences, threads, reading, **options)
+
+    def track(
+        self,
+        sequences: Source,
+        *,
+        model: ModelNames = None,
+        blocks: Sequence[str] | None = None,
+        threads: int | None = None,
+        **reading: Unpack[Reading],
+    ) -> Table:
+        """The posterior that each base lies in a site, or in these blocks, as runs of bases."""
+        from crmlang.run.models import track_tables
+
+        return self._collect(track_tables, sequences, threads, reading, model=model, blocks=blocks)
 
     def sites(
         self, sequences: Source, *, threads: int | None = None, **reading: Unpack[Reading]
@@ -61,7 +87,7 @@ class Spec(ResolvedSpec):
         threads: int | None = None,
         **reading: Unpack[Reading],
     ) -> Table:
-        """One row for each record and model: its best score, and whether it matches."""
+        """One row for each record and model: its score, and whether it matches."""
         from crmlang.run.models import score_tables
 
         return self._collect(score_tables, sequences, threads, reading, model=model)

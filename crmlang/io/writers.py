@@ -1,4 +1,4 @@
-"""Tables as TSV, BED, GFF3 and JSON lines. Each format escapes names so that they stay text."""
+"""Tables as TSV, BED, bedGraph, GFF3 and JSON lines. Names are escaped, so they stay text."""
 
 import json
 import os
@@ -14,8 +14,10 @@ from crmlang.io.table import Labels, Table
 from crmlang.io.text import Piece, Scientific, Text, spell
 
 _ENDINGS = {".bed": "bed", ".gff": "gff3", ".gff3": "gff3", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+_ENDINGS |= {".bedgraph": "bedgraph", ".bdg": "bedgraph", ".bg": "bedgraph"}
 _TINY_NUMBERS = ("p", "q", "e")  # columns to write with an exponent
 _PLACE = ("sequence", "start", "end", "strand", "score")
+_TRACK = ("sequence", "start", "end", "posterior")
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), 127)} | {
     9: "\\t",
     10: "\\n",
@@ -31,8 +33,10 @@ def render(table: Table, format: str, first_row: int = 0, header: bool = True) -
     """`first_row` counts the rows written before, which keeps GFF3 ids distinct."""
     if format not in _WRITERS:
         raise error("bad-option", f"'{format}' is no format", hint=f"use {', '.join(_WRITERS)}")
-    if format in ("bed", "gff3") and "start" not in table.columns:
+    if format in ("bed", "gff3") and "strand" not in table.columns:
         raise error("bad-option", f"these rows have no place for {format}", hint="use tsv or jsonl")
+    if format == "bedgraph" and tuple(table.columns) != _TRACK:
+        raise error("bad-option", "only the posterior track of an hmm is a bedGraph")
     head, body = _WRITERS[format](table, first_row)
     return (head if header else "").encode() + body.data.tobytes()
 
@@ -56,12 +60,20 @@ def _cell(table: Table, name: str, escape: Callable[[str], str] = _plain) -> Pie
     return Scientific(column) if name in _TINY_NUMBERS else column
 
 
+def _with_infinities(cell: Piece) -> Piece:
+    """Else the score of what cannot happen would be left blank, as one that is missing."""
+    if not isinstance(cell, np.ndarray) or cell.dtype.kind != "f" or not np.isinf(cell).any():
+        return cell
+    words = Labels(np.isposinf(cell) + 2 * np.isneginf(cell), ("", "inf", "-inf"))
+    return spell([cell, Text.of(words, _plain)], len(cell))
+
+
 def _separated(pieces: Iterable[Piece], separator: str) -> list[Piece]:
     return [part for piece in pieces for part in (separator, piece)][1:]
 
 
 def _tsv(table: Table, _first_row: int) -> tuple[str, Text]:
-    cells = {name: _cell(table, name) for name in table.columns}
+    cells = {name: _with_infinities(_cell(table, name)) for name in table.columns}
     if (sites := table.sites) is not None:
         site, motif, start, end, strand, score = (
             _cell(sites, name) for name in ("site", "motif", "start", "end", "strand", "score")
@@ -89,12 +101,18 @@ def _jsonl(table: Table, _first_row: int) -> tuple[str, Text]:
 
 
 def _name_column(table: Table) -> str:
-    return "model" if "model" in table.columns else "motif"
+    return "motif" if "motif" in table.columns and table.sites is None else "model"
+
+
+def _bedgraph(table: Table, _first_row: int) -> tuple[str, Text]:
+    return "", _tsv(table, 0)[1]
 
 
 def _bed(table: Table, _first_row: int) -> tuple[str, Text]:
     """BED6, or BED12 with sites as blocks. BED's score is a whole number from 0 to 1000."""
-    score = np.clip(np.rint(table["score"]), 0, 1000).astype(np.int64)
+    scale = np.where(np.isnan(table["posterior"]), 1, 1000) if "posterior" in table.columns else 1
+    scores = table["score"] if "score" in table.columns else np.zeros(len(table))
+    score = np.clip(np.rint(scale * scores), 0, 1000).astype(np.int64)
     sequence, start, end, strand = (_cell(table, name) for name in _PLACE[:4])
     cells = [sequence, start, end, _cell(table, _name_column(table)), score, strand]
     if table.sites is not None:
@@ -140,4 +158,4 @@ def _gff3(table: Table, first_row: int) -> tuple[str, Text]:
     return "##gff-version 3\n", spell(pieces, len(table), ".")
 
 
-_WRITERS = {"tsv": _tsv, "bed": _bed, "gff3": _gff3, "jsonl": _jsonl}
+_WRITERS = {"tsv": _tsv, "bed": _bed, "bedgraph": _bedgraph, "gff3": _gff3, "jsonl": _jsonl}

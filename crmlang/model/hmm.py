@@ -63,6 +63,9 @@ class Edge:
     probability: float
     fixed: bool = False
 
+    def with_probability(self, probability: float) -> "Edge":
+        return Edge(self.source, self.target, probability, self.fixed)
+
 
 @frozen
 class BlockHmm:
@@ -76,6 +79,11 @@ class BlockHmm:
     def open_ended(self) -> bool:
         """Whether a parse may stop on leaving any block."""
         return all(edge.target != nodes.END for edge in self.edges)
+
+    @property
+    def order(self) -> int:
+        """The longest context of any emission."""
+        return max((b.emission.chain.order for b in self.blocks if b.emission), default=0)
 
     @classmethod
     def of(cls, hmm: nodes.Hmm, motifs: Mapping[str, Motif], background: Background) -> "BlockHmm":

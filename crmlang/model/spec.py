@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import TypeVar
 
 from attrs import evolve, field, frozen
 
@@ -12,6 +13,7 @@ from crmlang.model.motif import DEFAULT_PSEUDOCOUNT, Motif, Pattern
 from crmlang.syntax import nodes
 
 ModelNames = str | Iterable[str] | None
+Chosen = TypeVar("Chosen", bound=nodes.Model)
 
 
 @frozen(slots=False)
@@ -64,6 +66,15 @@ class ResolvedSpec:
                 hint = suggest(name, known, f"the spec has {', '.join(known)}")
                 raise error("unknown-model", f"no model is named '{name}'", hint=hint)
         return tuple(known[name] for name in wanted)
+
+    def one(self, names: ModelNames, kinds: tuple[type[Chosen], ...]) -> Chosen:
+        """The only model of these kinds among those that `select` gives."""
+        found = [model for model in self.select(names) if isinstance(model, kinds)]
+        if len(found) == 1:
+            return found[0]
+        wanted = " or ".join(kind.__name__.lower() for kind in kinds)
+        hint = f"pick one of {', '.join(m.name for m in found)} with --model" if found else ""
+        raise error("bad-option", f"this takes one {wanted}, not {len(found)}", hint=hint)
 
     def to_document(self) -> nodes.Document:
         """The spec as one file that names no other."""

@@ -11,7 +11,9 @@ def plan_text(description: dict[str, Any]) -> str:
     header = "motif", "consensus", "cut-off", "in bits", "best", "p", "from"
     lines += aligned([header, *map(_motif_row, description["motifs"])])
     for model in description["models"]:
-        lines += "", f"{model['kind']} {model['name']}", *(f"  {line}" for line in _module(model))
+        for part in model, *model.get("hmms", ()):
+            body = {"crm": _module, "hmm": _hmm, "ensemble": _ensemble}[part["kind"]](part)
+            lines += "", f"{part['kind']} {part['name']}", *(f"  {line}" for line in body)
     return "\n".join(lines) + "\n"
 
 
@@ -29,6 +31,32 @@ def _range(least: int, most: int | None) -> str:
     if most is None:
         return f"{least}bp or more"
     return f"{least}bp" if least == most else f"{least}..{most}bp"
+
+
+def _ensemble(model: dict[str, Any]) -> Iterator[str]:
+    for member in model["members"]:
+        yield f"{member['model']} versus {member['versus'] or 'the background'}"
+    yield f"positive from {model['threshold']:g} bits up"
+
+
+def _hmm(model: dict[str, Any]) -> Iterator[str]:
+    def onward(name: str) -> str:
+        edges = (edge for edge in model["edges"] if edge["from"] == name and edge["probability"])
+        return ", ".join(f"{edge['to']} {edge['probability']:.3g}" for edge in edges)
+
+    rows = [
+        ("block", "kind", "states", "mean bp", "leads to"),
+        ("start", "", "", "", onward("start")),
+    ]
+    for block in model["blocks"]:
+        kind, size = f"{block['kind']} {block['motif'] or ''}", f"{block['mean_length']:,.1f}"
+        rows.append(
+            (block["name"], kind.strip(), str(block["states"]), size, onward(block["name"]))
+        )
+    yield from aligned(rows)
+    yield f"flat: {len(model['states'])} states, {len(model['transitions'])} transitions"
+    if model["open_ended"]:
+        yield "a parse may stop on leaving any block"
 
 
 def _module(model: dict[str, Any]) -> Iterator[str]:

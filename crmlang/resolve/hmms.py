@@ -11,6 +11,7 @@ from crmlang.syntax import nodes
 
 BLOCKS = 200
 BLOCK_STATES = 1000
+STATES = 5000  # of all background blocks of an hmm
 MEMBERS = 200
 
 Blocks = Mapping[str, nodes.Block]
@@ -21,8 +22,9 @@ def check_hmm(
 ) -> None:
     for name in hmm.motifs:
         problems.known("motif", name, definitions)
-    if len(hmm.blocks) > BLOCKS:
-        problems.error("too-large", f"an hmm may have at most {BLOCKS} blocks", hmm.span)
+    if len(hmm.blocks) > BLOCKS or sum(min(b.length, BLOCK_STATES) for b in hmm.blocks) > STATES:
+        message = f"an hmm may have at most {BLOCKS} blocks and {STATES:,} background states"
+        problems.error("too-large", message, hmm.span)
         return
     blocks = problems.by_name("block", hmm.blocks)
     for block in hmm.blocks:

@@ -1,10 +1,12 @@
 """What a spec compiles to, as plain data that `compile` shows or writes as JSON."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from crmlang.hits.scoring import Scoring
+from crmlang.hmm.flat import FlatHmm
 from crmlang.match.matcher import Matcher
 from crmlang.model.background import BASES
 from crmlang.model.geometry import MODULE_START
@@ -25,11 +27,7 @@ def describe(spec: ResolvedSpec, model: ModelNames = None) -> dict[str, Any]:
             "composition": dict(zip(BASES, spec.background.composition, strict=True)),
         },
         "motifs": [describe_motif(scoring) for scoring in scorings.values()],
-        "models": [
-            _module(Matcher(crm, spec.motifs), scorings)
-            for crm in models
-            if isinstance(crm, nodes.Crm)
-        ],
+        "models": [_model(spec, each, scorings) for each in models],
     }
 
 
@@ -57,6 +55,59 @@ def _finite(values: Sequence[float]) -> list[float | None]:
 
 def _lengths(*values: float) -> list[int | None]:
     return [None if value is None else int(value) for value in _finite(values)]
+
+
+def _model(spec: ResolvedSpec, model: nodes.Model, scorings: dict[str, Scoring]) -> dict[str, Any]:
+    if isinstance(model, nodes.Crm):
+        return _module(Matcher(model, spec.motifs), scorings)
+    if isinstance(model, nodes.Hmm):
+        return _hmm(spec, model.name)
+    return {
+        "name": str(model.name),
+        "kind": "ensemble",
+        "members": [{"model": line.model, "versus": line.versus} for line in model.members],
+        "threshold": model.threshold,
+        "hmms": [_hmm(spec, name) for name in dict.fromkeys(model.uses)],
+    }
+
+
+def _hmm(spec: ResolvedSpec, name: str) -> dict[str, Any]:
+    hmm = spec.hmm(name)
+    flat = FlatHmm.of(hmm, spec.background.composition)
+    sizes = Counter(state.block for state in flat.states)
+    blocks = [
+        {
+            "name": str(block.name),
+            "kind": block.kind,
+            "motif": block.motif and str(block.motif.name),
+            "states": sizes[block.name],
+            "mean_length": block.mean_length,
+        }
+        for block in hmm.blocks
+    ]
+    states = [
+        {
+            "name": state.name,
+            "block": state.block,
+            "silent": state.chain is None,
+            "emit": state.chain and list(state.chain.composition),
+            "emit_after": state.chain.conditionals() if state.chain and state.chain.order else None,
+        }
+        for state in flat.states[1:-1]
+    ]
+    return {
+        "name": str(name),
+        "kind": "hmm",
+        "open_ended": hmm.open_ended,
+        "blocks": blocks,
+        "edges": [_arrow(edge.source, edge.target, edge.probability) for edge in hmm.edges],
+        "states": states,
+        "transitions": [_arrow(*transition) for transition in flat.transitions],
+    }
+
+
+def _arrow(source: str, target: str, probability: float) -> dict[str, Any]:
+    return {"from": str(source), "to": str(target), "probability": probability}
 
 
 def _module(matcher: Matcher, scorings: dict[str, Scoring]) -> dict[str, Any]:

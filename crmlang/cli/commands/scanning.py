@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
@@ -14,12 +14,14 @@ if TYPE_CHECKING:
 
 PLACED_FORMATS = ("tsv", "bed", "gff3", "jsonl")
 PLAIN_FORMATS = ("tsv", "jsonl")
+_DECODING = ("viterbi", "min_posterior", "min_bits", "within", "modules")
 
 
 def add_commands(commands: options.Commands) -> None:
     scan_parser = options.add_command(commands, "scan", scan)
     options.add_spec(scan_parser)
     scan_parser.add_argument("--all", action="store_true", help="every match, not minimal spans")
+    _add_decoding(scan_parser)
 
     sites_parser = options.add_command(commands, "sites", sites)
     sites_parser.add_argument("spec", metavar="MOTIFS", help="a spec or a motif file")
@@ -28,18 +30,49 @@ def add_commands(commands: options.Commands) -> None:
     score_parser = options.add_command(commands, "score", score)
     options.add_spec(score_parser)
 
-    for parser in (scan_parser, sites_parser, score_parser):
+    for parser, formats in (
+        (scan_parser, (*PLACED_FORMATS, "bedgraph")),
+        (sites_parser, PLACED_FORMATS),
+        (score_parser, PLAIN_FORMATS),
+    ):
         options.add_sequences(parser)
-        options.add_output(parser, PLAIN_FORMATS if parser is score_parser else PLACED_FORMATS)
+        options.add_output(parser, formats)
         options.add_threads(parser)
 
 
-def scan(arguments: Namespace) -> None:
-    """find the matches of a spec's models"""
-    spec = crmlang.load(arguments.spec)
-    from crmlang.run.models import scan_tables
+# fmt: off
+def _add_decoding(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("sites of an hmm or ensemble").add_argument
+    add("--viterbi", action="store_true", help="those of the best path, not posterior decoding")
+    add("--min-posterior", type=float, metavar="P", help="all that are at least this likely")
+    add("--min-bits", type=float, metavar="BITS",
+        help="drop those whose word scores less (default: a motif's written cut-off)")
+    add("--within", type=options.whole_number(0), metavar="D",
+        help="drop those with no other site within D bases")
+    add("--modules", action="store_true", help="join those within D (default 100) into modules")
+    add("--block", action="append", metavar="NAME",
+        help="in a bedGraph, the posterior of this block, not of sites (repeatable)")
+# fmt: on
 
-    stream_tables(scan_tables, spec, arguments, model=arguments.model, all=arguments.all)
+
+def scan(arguments: Namespace) -> None:
+    """find the matches of modules, and decode the sites of hmms"""
+    spec = crmlang.load(arguments.spec)
+    from crmlang.diagnostics import error
+    from crmlang.io.writers import format_of
+    from crmlang.run.models import scan_tables, track_tables
+
+    choices = {name: getattr(arguments, name) for name in (*_DECODING, "all")}
+    if (arguments.format or format_of(arguments.output)) != "bedgraph":
+        if arguments.block:
+            raise error("bad-option", "--block needs --format bedgraph")
+        stream_tables(scan_tables, spec, arguments, model=arguments.model, **choices)
+    elif any(value is not None and value is not False for value in choices.values()):
+        raise error(
+            "bad-option", "a bedGraph holds the posterior of every base, and picks no sites"
+        )
+    else:
+        stream_tables(track_tables, spec, arguments, model=arguments.model, blocks=arguments.block)
 
 
 def sites(arguments: Namespace) -> None:

@@ -20,8 +20,9 @@ def add_commands(commands: options.Commands) -> None:
 
     parser = options.add_command(commands, "compile", compile_spec)
     options.add_spec(parser)
-    options.add_output(parser, ("text", "json"))
+    options.add_output(parser, ("text", "json", "dot"))
     parser.add_argument("--json", dest="format", action="store_const", const="json", help="as JSON")
+    parser.add_argument("--dot", dest="format", action="store_const", const="dot", help="as DOT")
 
 
 def check(arguments: Namespace) -> int:
@@ -62,14 +63,16 @@ def compile_spec(arguments: Namespace) -> None:
 
     from crmlang import files
     from crmlang.cli.output import refuse_to_overwrite
+    from crmlang.report.dot import block_graphs
     from crmlang.report.plan import plan_text
 
     refuse_to_overwrite(arguments.output, arguments.spec)
     description = crmlang.load(arguments.spec).compile(model=arguments.model)
-    as_json = arguments.format == "json" or (
-        not arguments.format and arguments.output.endswith(".json")
-    )
-    text = json.dumps(description, indent=1) + "\n" if as_json else plan_text(description)
+    kind = arguments.format or arguments.output.lower().rpartition(".")[2]
+    if kind == "json":
+        text = json.dumps(description, indent=1) + "\n"
+    else:
+        text = block_graphs(description) if kind in ("dot", "gv") else plan_text(description)
     files.write_text(arguments.output, text)
 
 

@@ -1,0 +1,193 @@
+"""The forward pass over one group of windows."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from crmlang.hmm.lane_kernel import (
+    bits,
+    cell,
+    if_above,
+    if_code,
+    inverse,
+    lanes_above,
+    lanes_of,
+    larger,
+    load,
+    look_up,
+    number,
+    plain,
+    spread,
+    store,
+    zeros,
+)
+from crmlang.hmm.layout import LETTERS, PERIOD, Job, Numbers, Scratch, Tracks, Weights, Wiring
+from crmlang.native.jit import jit
+
+
+@jit
+def at(array: Numbers, index: int) -> int:
+    return array[np.uint64(index)]  # type: ignore[no-any-return]
+
+
+@jit
+def add_to(array: Numbers, row: int, value: Any) -> None:
+    store(array, row, load(array, row) + value)
+
+
+@jit
+def row_of(wiring: Wiring, entry: int, step: int) -> int:
+    """Where a carried entry lies before this step. Words lie in a ring, by their first step."""
+    age = at(wiring.age, entry)
+    slot = (step - age) & (wiring.ring - 1) if age else 0
+    return at(wiring.home, entry) + slot * len(wiring.motif)
+
+
+@jit
+def columns(wiring: Wiring) -> tuple[int, int, int, int, int]:
+    """Where entering, having emitted and the emissions begin in a step of the lattice, its size,
+    and where the ring begins among the carried rows."""
+    blocks, states = len(wiring.first_in) - 1, at(wiring.first_state, len(wiring.emitter))
+    emissions = 2 * blocks + 1 + states
+    return blocks + 1, 2 * blocks + 1, emissions, emissions + wiring.emitters, blocks + 1 + states
+
+
+@jit
+def forward(job: Job, group: int) -> None:
+    wiring, weights, windows, scratch = job.wiring, job.weights, job.windows, job.scratch
+    carried, lanes = scratch.carried, lanes_of(scratch.carried)
+    first, entries = group * lanes, len(wiring.home)
+    lane = min(lanes, len(windows.start) - first) - 1  # the next to end
+    for row in range(len(carried) // lanes):
+        store(carried, row, zeros(carried))
+    for used in range(lane + 1):
+        border = at(windows.opening, first + used) * entries
+        for entry in range(entries):
+            value = cell(job.borders.forward, border + entry)
+            store(carried, row_of(wiring, entry, 0) * lanes + used, value)
+    origin = at(job.tracks.first_step, group)
+    steps = at(job.tracks.first_step, group + 1) - origin
+    size = columns(wiring)[3] if job.request.backward else 0
+    unsafe = 0
+    for step in range(steps + 1):
+        while lane >= 0 and at(windows.length, first + lane) == step:
+            _finish(job, first + lane, lane, step, unsafe >> lane & job.request.careful)
+            lane -= 1
+        if step == steps:
+            break
+        if step % PERIOD == 0:
+            unsafe |= _rescale(wiring, weights, scratch, step)
+        _emit(wiring, weights, job.tracks, scratch.lattice, origin + step, step * size)
+        _advance(wiring, weights, job.tracks, scratch, origin, step, step * size)
+
+
+@jit
+def _rescale(wiring: Wiring, weights: Weights, scratch: Scratch, step: int) -> int:
+    """Makes each lane's largest entry 1. Returns a bit for each lane that lost an entry."""
+    carried = scratch.carried
+    top = zero = zeros(carried)
+    for entry in range(len(wiring.home)):
+        top = larger(top, load(carried, row_of(wiring, entry, step)))
+    factor, least, lost = inverse(top), spread(weights.bounds, 0), zero
+    store(scratch.scales, step // PERIOD, factor)
+    for entry in range(len(wiring.home)):
+        row = row_of(wiring, entry, step)
+        value = load(carried, row) * factor
+        lost = if_above(value, least, lost, larger(lost, value))
+        store(carried, row, if_above(value, least, value, zero))
+    return lanes_above(lost, zero)  # type: ignore[no-any-return]
+
+
+@jit
+def _emit(
+    wiring: Wiring, weights: Weights, tracks: Tracks, lattice: Numbers, place: int, base: int
+) -> None:
+    first, simple = base + columns(wiring)[2], len(weights.plain) // LETTERS
+    for emitter in range(simple):
+        value = spread(weights.plain, emitter * LETTERS + 4)
+        for code in range(4):
+            share = spread(weights.plain, emitter * LETTERS + code)
+            value = if_code(tracks.codes, place, code, share, value)
+        store(lattice, first + emitter, value)
+    for emitter in range(simple, wiring.emitters):
+        table = (emitter - simple) * tracks.symbol_count
+        store(lattice, first + emitter, look_up(weights.chains, table, tracks.symbols, place))
+
+
+@jit
+def _advance(
+    wiring: Wiring,
+    weights: Weights,
+    tracks: Tracks,
+    scratch: Scratch,
+    origin: int,
+    step: int,
+    base: int,
+) -> None:
+    carried, lattice, zero = scratch.carried, scratch.lattice, zeros(scratch.carried)
+    entering, emitted, emissions, _, ring = columns(wiring)
+    plains, blocks, states = len(wiring.emitter), entering - 1, entering
+    for block in range(blocks):
+        total = zero
+        for edge in range(at(wiring.first_in, block), at(wiring.first_in, block + 1)):
+            total += load(carried, at(wiring.source, edge)) * spread(weights.inward, edge)
+        store(lattice, base + entering + block, total)
+    for block in range(blocks + 1):
+        store(lattice, base + block, load(carried, block))
+    store(carried, blocks, zero)
+
+    for block in range(plains):
+        first = at(wiring.first_state, block)
+        emission = load(lattice, base + emissions + at(wiring.emitter, block))
+        head = (load(carried, states + first) + load(lattice, base + entering + block)) * emission
+        store(lattice, base + emitted + first, head)
+        store(carried, states + first, head * spread(weights.stay, first))
+        moving = head * spread(weights.onward, first)
+        for state in range(first + 1, at(wiring.first_state, block + 1)):
+            value = load(carried, states + state) * emission
+            store(lattice, base + emitted + state, value)
+            moving += head * spread(weights.skip, state)
+            store(carried, states + state, moving + value * spread(weights.stay, state))
+            moving = value * spread(weights.onward, state)
+        store(carried, block, moving)
+
+    pssms, mask = len(wiring.motif), wiring.ring - 1
+    for pssm in range(pssms):
+        word = ((origin + step) * tracks.motifs + at(wiring.motif, pssm)) * 2
+        either = load(tracks.words, word) * spread(weights.strand, 2 * pssm)
+        either += load(tracks.words, word + 1) * spread(weights.strand, 2 * pssm + 1)
+        begun = load(lattice, base + entering + plains + pssm) * either
+        store(carried, ring + (step & mask) * pssms + pssm, begun)
+        due = (step + 1 - at(wiring.width, pssm)) & mask
+        store(carried, plains + pssm, load(carried, ring + due * pssms + pssm))
+
+
+@jit
+def _finish(job: Job, window: int, lane: int, step: int, unsafe: int) -> None:
+    """Notes all that the end of one window tells."""
+    wiring, scratch, borders = job.wiring, job.scratch, job.borders
+    carried, lanes, entries = scratch.carried, lanes_of(scratch.carried), len(wiring.home)
+    cut = at(job.windows.closing, window)
+    total = mass = best = number(carried, 0.0)
+    scratch.best[lane] = -1
+    for entry in range(entries if cut else len(wiring.first_in)):
+        value = cell(carried, row_of(wiring, entry, step) * lanes + lane)
+        mass += value
+        value = value * cell(borders.backward, cut * entries + entry)
+        total += value
+        if lanes_above(value, best):
+            best, scratch.best[lane] = value, entry
+    for entry in range(entries if cut else 0):
+        value = cell(carried, row_of(wiring, entry, step) * lanes + lane)
+        store(borders.found_forward, cut * entries + entry, value * inverse(mass))
+    score = bits(mass if cut else total)
+    for period in range((step + PERIOD - 1) // PERIOD):
+        score -= bits(cell(scratch.scales, period * lanes + lane))
+    job.findings.bits[window] = math.nan if unsafe else score
+    weight = 0.0 if unsafe or score == -math.inf else job.request.weight[window]
+    norm = inverse(total) * number(carried, weight)
+    store(scratch.norms, lane, norm)
+    for block in range(len(wiring.first_in) if job.request.counting and not cut else 0):
+        ending = cell(carried, block * lanes + lane) * cell(borders.backward, block)
+        job.counts.stops[block] += plain(ending * norm)

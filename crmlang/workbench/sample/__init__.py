@@ -1,0 +1,1 @@
+"""Made-up records from a model of any kind, with their true sites."""
