@@ -101,7 +101,7 @@ class Simulator:
             self._scanner, (self._matcher,) = modules.scanner, modules.matchers
             self._planter = Planter(self._matcher, self._scanner)
             self._anchored, self.shortest = uses_tss(model), self._matcher.geometry.shortest_span
-            reach = self._matcher.reach_from_tss, max(3 * self._matcher.reach, 200)
+            reach = self._matcher.reach_from_tss, max(2 * self._matcher.reach, 200)
             self._reach = reach[not self._anchored]
 
     def stand_in(self, shape: Shape) -> Shape:
@@ -129,7 +129,9 @@ class Simulator:
         weight, seen = np.ones(len(score)), (score, score[best > 0])
         planted = np.empty((5, 0))
         if is_module:
-            tries = int(np.clip(8_000_000 // shape.length, 4000, 40_000))
+            # Each further site adds to the spread of the weights.
+            effort = min(max(sum(s.copies for s in self._matcher.crm.sites) // 2, 1), 8)
+            tries = int(np.clip(effort * 8_000_000 // shape.length, 4000, 40_000))
             planted = _stacked(self._planted(n, shape, random) for n in _portions(tries, shape))
             planted[4] /= tries
         if len(score) < _WELL_COUNTED and planted.shape[1] >= _FEWEST_PLANTED:

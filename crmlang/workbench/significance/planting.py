@@ -39,14 +39,19 @@ class Planter:
         orientations = 2 if self._crm.of_kind(nodes.EitherOrientation) else 1
         minus = random.integers(orientations, size=count) == 1
         placer = _Placer(np.array(self._geometry.most), length, np.where(minus, length - tss, tss))
-        parts = [self._place(site, placer, random) for site in self._crm.sites]
+        tilt, chances = random.integers(len(TILTS), size=count), np.zeros((count, len(TILTS)))
+        parts = []
+        for site in self._crm.sites:
+            motifs, chance = self._choose_motifs(site, tilt, random)
+            parts.append(self._place(site, motifs, placer, random))
+            chances += chance
         start, lane = (np.hstack(columns)[placer.fits] for columns in zip(*parts, strict=True))
         minus, ways = minus[placer.fits], placer.log_ways[placer.fits] + np.log(orientations)
         start = np.where(minus[:, None], length - start - self._scanner.lane_widths[lane], start)
         lane ^= minus[:, None]
 
-        codes, tilt = dna.blank(len(start), length), random.integers(len(TILTS), size=len(start))
-        chances, written = np.zeros((len(start), len(TILTS))), []
+        tilt, chances = tilt[placer.fits], chances[placer.fits]
+        codes, written = dna.blank(len(start), length), []
         for motif, words in self._words.items():
             row, column = np.nonzero(lane >> 1 == motif)
             word, chance = words.draw(tilt[row], random)
@@ -65,16 +70,25 @@ class Planter:
         start = start[whole] + sequences.records.starts[:, None]
         return Planted(sequences, start, lane[whole], minus[whole], weight)
 
+    def _choose_motifs(
+        self, site: nodes.Site, tilt: Ints, random: np.random.Generator
+    ) -> tuple[Ints, Floats]:
+        """A motif for each of the site's hits, and the log chance of that under every tilt."""
+        motifs = np.unique([self._scanner.names.index(name) for name in site.motifs])
+        masses = np.array([self._words[motif].log_mass for motif in motifs.tolist()])
+        chances = masses - np.logaddexp.reduce(masses)
+        noise = random.gumbel(size=(len(tilt), site.copies, len(motifs)))
+        chosen = (chances.T[tilt, None] + noise).argmax(axis=2)
+        return motifs[chosen], chances[chosen].sum(axis=1)
+
     def _place(
-        self, site: nodes.Site, placer: "_Placer", random: np.random.Generator
+        self, site: nodes.Site, motif: Ints, placer: "_Placer", random: np.random.Generator
     ) -> tuple[Ints, Ints]:
-        shape = len(placer.fits), site.copies
-        motifs = sorted({self._scanner.names.index(name) for name in site.motifs})
         tied = any(site.name in (r.first, r.second) for r in self._crm.of_kind(nodes.Strands))
         free_strands = 0 if site.strand else 1 if tied else site.copies
-        minus = random.integers(2, size=(shape[0], free_strands)) if free_strands else 0
-        lane = 2 * random.choice(motifs, shape) + minus + (site.strand == "-")
-        placer.log_ways += site.copies * np.log(len(motifs)) + free_strands * np.log(2)
+        minus = random.integers(2, size=(len(motif), free_strands)) if free_strands else 0
+        lane = 2 * motif + minus + (site.strand == "-")
+        placer.log_ways += free_strands * np.log(2)
         ends = self._geometry.ends(site.name)
         return placer.place(*ends, self._scanner.lane_widths[lane], random), lane
 
@@ -99,7 +113,9 @@ class _Placer:
         if inner < 0:
             self._narrow(last, start + total, start + total)
             return start[:, None]
-        free = np.maximum(self._pin(last, start + total, np.inf, random) - start - total, 0)
+        # Wide groups have far more placings than tight ones, though fewer of them are minimal.
+        end = self._pin(last, start + total, np.inf, random, 1 + 0.7 * inner)
+        free = np.maximum(end - start - total, 0)
         # This makes every way of sharing the free bases among the gaps equally likely.
         gaps = random.multinomial(free, random.dirichlet(np.ones(inner + 1), len(free)))
         self.log_ways += np.log1p(free[:, None] / np.arange(1, inner + 1)).sum(axis=1)
@@ -111,12 +127,15 @@ class _Placer:
         low: Floats | Ints | float,
         high: Floats | float,
         random: np.random.Generator,
+        power: float = 1,
     ) -> Ints:
+        """A `power` over 1 favours the window's far end."""
         low, high = np.maximum(low, self._low[point]), np.minimum(high, self._high[point])
         self.fits &= low <= high
         choices = np.where(self.fits, high - low + 1, 1).astype(np.int64)
-        at: Ints = np.where(self.fits, low, 0).astype(np.int64) + random.integers(choices)
-        self.log_ways += np.log(choices)
+        step = np.minimum(np.floor(random.random(len(low)) ** (1 / power) * choices), choices - 1)
+        at: Ints = (np.where(self.fits, low, 0) + step).astype(np.int64)
+        self.log_ways -= np.log(((step + 1) / choices) ** power - (step / choices) ** power)
         self._narrow(point, at, at)
         return at
 

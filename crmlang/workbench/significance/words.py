@@ -8,7 +8,7 @@ from crmlang.hits.tails import losses_of
 from crmlang.model.motif import SCORE_TOLERANCE, Pattern
 
 # A word's odds are multiplied by 2 ** (tilt * score). Each simulated record takes one tilt.
-TILTS = np.array([0.0, 0.4, 0.9, 1.6, 3.5])
+TILTS = np.array([0.0, 0.15, 0.3, 0.5, 0.8, 1.3, 3.0])
 _LEVELS = 1024
 # In a Markov chain a word under the cut-off can pass by its context, so some of those are drawn.
 _CONTEXT_BITS, _CONTEXT_DECAY = 10.0, 2.5
@@ -38,6 +38,7 @@ class Words:
         favour = -np.log(2) * (TILTS[:, None] * loss + _CONTEXT_DECAY * np.maximum(loss - room, 0))
         odds = self._ahead[0, :levels] * np.exp(favour)
         self._favour = favour - np.log(odds.sum(axis=1, keepdims=True))
+        self.log_mass = np.log(odds.sum(axis=1)) + np.log(2) * TILTS * weights.max(axis=1).sum()
         self._ladders = odds.cumsum(axis=1)
 
     def draw(self, tilt: Ints, random: np.random.Generator) -> tuple[Ints, Floats]:
