@@ -65,7 +65,7 @@ def hmm_effects(
         cut = evolve(sequences, records=evolve(records, starts=starts, ends=ends))
         sequences = cut.take(np.arange(len(cut)))
     said = verdicts(spec, model, sequences)
-    scores = said.scores.reshape(-1, 2)
+    scores = np.where(np.isfinite(said.scores), said.scores, np.nan).reshape(-1, 2)
     effect = _effects(scores, said.matches.reshape(-1, 2), HMM_CHANGE)
     rows = np.flatnonzero(every | (effect > 0))
     return Effects(rows, effect[rows], scores[rows], [""] * len(rows), [""] * len(rows))

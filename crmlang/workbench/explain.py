@@ -102,7 +102,7 @@ def _explain_hmm(spec: ResolvedSpec, model: nodes.Model, sequences: Sequences) -
     ]
     where = place(sequences.records, rows.record, rows.start, rows.end, rows.minus)
     del where["sequence"]
-    motif, score = rows.table.columns["motif"], rows.table["score"]
+    motif, score = rows.table.columns["motif"], rows.table["bits"]
     sites = Table({"match": rows.record, "site": motif, "motif": motif, **where, "score": score})
     first_line = np.where(matching, 0, line.span.line or model.span.line)
     return _table(sequences, model.name, matching, reasons, scores, first_line, sites)

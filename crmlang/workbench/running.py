@@ -1,12 +1,12 @@
 """`score` and `scan` of one model of any kind, on records in memory and in points of the axis."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from attrs import evolve
 
 from crmlang.arrays import Flags, Floats, Ints
-from crmlang.io.sequences import Sequences
+from crmlang.io.sequences import Places, Sequences
 from crmlang.io.table import Table
 from crmlang.model.spec import ResolvedSpec
 from crmlang.run.models import scan_tables, score_tables
@@ -29,7 +29,7 @@ class Rows(NamedTuple):
     start: Ints
     end: Ints
     minus: Flags
-    table: Table  # as `scan` gives it, but with places counted from each record's start
+    table: Table  # as `scan` gives it, but with places on the axis
 
 
 def verdicts(
@@ -40,13 +40,11 @@ def verdicts(
 
 
 def scanned_rows(
-    spec: ResolvedSpec, model: str, sequences: Sequences, workers: Workers = ALONE
+    spec: ResolvedSpec, model: str, sequences: Sequences, workers: Workers = ALONE, **decoding: Any
 ) -> Rows:
-    numbers = list(map(str, range(len(sequences))))  # the real names may repeat
-    numbered = evolve(sequences, records=evolve(sequences.records, names=numbers, places=None))
-    table = Table.joined(list(scan_tables(spec, numbered.chunks(), workers, model)))
-    record = table["sequence"].astype(np.int64)
-    origin = sequences.records.starts[record]
-    return Rows(
-        record, origin + table["start"], origin + table["end"], table["strand"] == "-", table
-    )
+    records = sequences.records
+    on_axis = Places(records.names, records.starts, np.zeros(len(records), bool))
+    chunks = evolve(sequences, records=evolve(records, places=on_axis)).chunks()
+    table = Table.joined(list(scan_tables(spec, chunks, workers, model, **decoding)))
+    start = table["start"]
+    return Rows(records.index_at(start), start, table["end"], table["strand"] == "-", table)

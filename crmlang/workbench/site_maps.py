@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crmlang.arrays import Ints
 from crmlang.io.sequences import Sequences
 from crmlang.io.table import Table
 from crmlang.match.plan import uses_tss
@@ -68,7 +67,7 @@ class _Mapper:
     def __init__(self, spec: ResolvedSpec, model: nodes.Model, sequences: Sequences) -> None:
         self._spec, self._model, self._sequences = spec, model, sequences
         self._rows = scanned_rows(spec, model.name, sequences)
-        self._sites, self._hits = _sites_of(self._rows, sequences), None
+        self._sites, self._hits = _sites_of(self._rows), None
         if isinstance(model, nodes.Crm):
             scanner = scanner_for(spec.motifs_of(model), spec.background)
             batch = Batch.scanned(scanner, sequences)
@@ -116,11 +115,10 @@ class _Mapper:
         return list(dict.fromkeys(Mark._make((*r, p)) for r, p in zip(table, places, strict=True)))
 
 
-def _sites_of(rows: Rows, sequences: Sequences) -> Table:
+def _sites_of(rows: Rows) -> Table:
     """A module's rows have sites; the rows of an hmm are sites."""
     sites = rows.table if rows.table.sites is None else rows.table.sites
-    record: Ints = rows.record if rows.table.sites is None else rows.record[sites["match"]]
-    start, end = (sequences.records.starts[record] + sites[name] for name in ("start", "end"))
+    start, end = sites["start"], sites["end"]
     return _marks_table(start, end, sites["strand"] == "-", sites["motif"], sites["score"])
 
 

@@ -1,6 +1,7 @@
 """`scan`, with a p-value and an E-value for each row."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 from attrs import evolve
@@ -23,7 +24,7 @@ def significant_scan_tables(
     model: ModelNames = None,
     all: bool = False,
     seed: int = 0,
-    **settings: bool,
+    **decoding: Any,
 ) -> Iterator[Table]:
     """`p` is the chance of as good a row in a background record as long as the row's own.
 
@@ -40,14 +41,15 @@ def significant_scan_tables(
         return evolve(chunk, records=evolve(chunk.records, names=names))
 
     records, chances = None, dict[str, _Chances]()
-    for table in after_all(scan_tables(spec, map(numbered, chunks), workers, model, **settings)):
+    for table in after_all(scan_tables(spec, map(numbered, chunks), workers, model, **decoding)):
         records = records or Records.joined(seen)
         column = "region" if "region" in table.columns else "sequence"
         record = records.index_at(table[column].astype(np.int64))
         names, p, e = table["model"], *np.empty((2, len(table)))
         for name in dict.fromkeys(names.tolist()):
             if name not in chances:
-                chances[name] = _Chances(Simulator(spec, models[name], seed), records, workers)
+                simulator = Simulator(spec, models[name], seed, **decoding)
+                chances[name] = _Chances(simulator, records, workers)
             rows = names == name
             p[rows], e[rows] = chances[name].of(table["score"][rows], record[rows])
         named = Labels.each([records.names[index] for index in record.tolist()])

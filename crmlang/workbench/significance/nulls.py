@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from attrs import frozen
@@ -93,8 +93,8 @@ class Null:
 class Simulator:
     """Records of like lengths share one simulation, whose result depends only on the seed."""
 
-    def __init__(self, spec: ResolvedSpec, model: nodes.Model, seed: int) -> None:
-        self._spec, self._model, self._seed = spec, model, seed
+    def __init__(self, spec: ResolvedSpec, model: nodes.Model, seed: int, **decoding: Any) -> None:
+        self._spec, self._model, self._seed, self._decoding = spec, model, seed, decoding
         self._anchored, self._reach, self.shortest = False, float(_HMM_LENGTH), 1.0
         if isinstance(model, nodes.Crm):
             modules = Modules(spec, [model])
@@ -147,7 +147,7 @@ class Simulator:
         if isinstance(self._model, nodes.Crm):
             found = self._matcher.minimal_spans(Batch.scanned(self._scanner, sequences).found)
             return _described(found.start, found.end, found.score, shape)
-        rows = scanned_rows(self._spec, self._model.name, sequences)
+        rows = scanned_rows(self._spec, self._model.name, sequences, **self._decoding)
         return _described(rows.start, rows.end, rows.table["score"], shape)
 
     def _planted(self, count: int, shape: Shape, random: np.random.Generator) -> Floats:
