@@ -34,7 +34,7 @@ def made_up_hmm(rng: random.Random, name: str, blocks: int, motifs: int, fan_out
         shape = f"pssm M{rng.randrange(motifs)}" if is_site else f"{shape} emit {emit}"
         lines.append(f"block {block} = {shape}")
     for source, after in zip(["start", *names], [*names, "end"], strict=True):
-        targets = list(dict.fromkeys([after, *rng.sample(names, fan_out - 1)]))
+        targets = list(dict.fromkeys([after, *rng.sample(names, min(fan_out - 1, blocks))]))
         shares = _shares(rng, len(targets))
         lines += (f"{source} -> {to} {p}" for to, p in zip(targets, shares, strict=True))
     return f"hmm {name} {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
