@@ -324,3 +324,20 @@ def test_diff_loads_no_numpy(write):
     paths = write("a.crm", MODULE), write("b.crm", HMM)
     done = subprocess.run([sys.executable, "-c", script, *paths], capture_output=True)
     assert (done.returncode, done.stderr) == (1, b"")
+
+
+@pytest.mark.parametrize("model", ["e", "h"])
+def test_records_of_hmms_and_ensembles_agree_with_score(chunk_size, model):
+    chunk_size(100)
+    rng = random.Random(3)
+    dna = {
+        f"r{n}": random_dna(rng, 30) + "CAGCTG" * (n % 2) + random_dna(rng, 30) for n in range(40)
+    }
+    short = edited(HMM, "0.99", "0.9", "loop 1", "loop 1 stay 0.98", "threshold 1.5", "threshold 0")
+    old, new = crmlang.loads(short), crmlang.loads(short.replace("CAGCTG", "TTTAAA"))
+    was, now = ({r.sequence for r in s.score(dna, model=model) if r.match} for s in (old, new))
+    (shift,) = diff(old, new, on=dna, model=model).shifts
+    assert {record.sequence for record in shift.lost} == was - now
+    assert {record.sequence for record in shift.gained} == now - was
+    assert shift.kept == len(was & now)
+    assert model == "h" or was != now
