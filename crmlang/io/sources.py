@@ -104,6 +104,7 @@ def open_source(source: Any, keep_case: bool = True) -> Iterable[Sequences]:
 
 def _chunks(items: Iterable[Any], keep_case: bool) -> Iterator[Sequences]:
     origin = count = 0
+    part: Any
     for is_dna, group in groupby(items, _is_dna):
         for part in _batches(group) if is_dna else group:
             chunks: Iterable[Sequences]
