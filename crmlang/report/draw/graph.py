@@ -1,5 +1,6 @@
 """A block HMM's graph: blocks as boxes, and edges as arrows that thicken with probability."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -155,10 +156,17 @@ def _draw_background(canvas: Canvas, block: Block, slot: Slot) -> None:
 def _ports(routes: Sequence[Sequence[Slot]]) -> dict[Port, Point]:
     """Where edges meet their blocks: spread down each side, in the order that they lead off."""
     sides: dict[tuple[Slot, int], list[tuple[float, Port]]] = defaultdict(list)
+    ports, pairs = {}, [tuple(route) for route in routes if len(route) == 2]
     for index, route in enumerate(routes):
+        if len(route) == 2:  # straight up or down, beside the edge back if there is one
+            source, target = route
+            down = 1 if source.y < target.y else -1
+            x = source.x - 12 * down * ((target, source) in pairs)
+            ports[index, 0] = x, source.y + down * source.height / 2
+            ports[index, -1] = x, target.y - down * target.height / 2
+            continue
         for end, beside in ((0, route[1]), (-1, route[-2])):
             sides[route[end], beside.column - route[end].column].append((beside.y, (index, end)))
-    ports = {}
     for (slot, side), leads in sides.items():
         step = min(2 * _PORT_STEP, (slot.height - 4) / len(leads))
         for rank, (_, port) in enumerate(sorted(leads)):
@@ -170,6 +178,11 @@ def _ports(routes: Sequence[Sequence[Slot]]) -> dict[Port, Point]:
 def _draw_edge(canvas: Canvas, edge: Edge, route: Sequence[Slot], tail: Point, tip: Point) -> Point:
     """Returns the place for its label."""
     source, label, target = route[0], route[1], route[-1]
+    if len(route) == 2:
+        neck = tip[0], tip[1] + math.copysign(_HEAD - 1, tail[1] - tip[1])
+        canvas.line(tail, neck, colour=INK, width=_thickness(edge))
+        canvas.arrowhead(tip, neck, INK, _HEAD)
+        return tail[0], (tail[1] + neck[1]) / 2
     leaving, arriving = label.column - source.column, target.column - route[-2].column
     neck = tip[0] - arriving * (_HEAD - 1), tip[1]
     if leaving == arriving:
@@ -177,23 +190,32 @@ def _draw_edge(canvas: Canvas, edge: Edge, route: Sequence[Slot], tail: Point, t
         for slot in route[1:-1]:
             sides = (0,) if slot.column % 2 else (-leaving, leaving)
             points += [(slot.x + side * slot.width / 2, slot.y) for side in sides]
-        points.append(neck)
         if len(route) == 3:  # nothing is in the way, so keep the label near the direct line
             points[1] = label.x, label.y + max(-4, min((tail[1] + tip[1]) / 2 - label.y, 4))
-        curve, at = _smooth(points), points[1]
+        at = points[1]
+        # An edge stays level until it is clear of the wider blocks in its end's column.
+        if source.room > source.width + 2 * _HEAD:
+            points.insert(1, (source.x + leaving * source.room / 2, tail[1]))
+        if target.room > target.width + 2 * _HEAD:
+            points.append((target.x - arriving * target.room / 2, tip[1]))
+        curve = _smooth([*points, neck])
     else:
-        at = x, y = label.x, (tail[1] + tip[1]) / 2 if source is target else label.y
+        at = x, y = label.x, (tail[1] + tip[1]) / 2
         bulge = max(-40, min((tip[1] - tail[1]) * 0.4, 40))
         curve = [tail, (x - 2, tail[1]), (x, y - bulge), at, (x, y + bulge), (x - 2, tip[1]), neck]
         at = (x + 11, y) if source is target else at
     codes = [Path.MOVETO] + [Path.CURVE4] * (len(curve) - 1)
-    canvas.path(Path(curve, codes), stroke=_colour(route), width=0.5 + 1.1 * edge.probability)
+    canvas.path(Path(curve, codes), stroke=_colour(route), width=_thickness(edge))
     canvas.arrowhead(tip, neck, _colour(route), _HEAD)
     return at
 
 
+def _thickness(edge: Edge) -> float:
+    return 0.5 + 1.1 * edge.probability
+
+
 def _colour(route: Sequence[Slot]) -> str:
-    return INK if route[-1].column > route[0].column else _BACKWARD
+    return INK if route[-1].column >= route[0].column else _BACKWARD
 
 
 def _smooth(points: Sequence[Point]) -> list[Point]:

@@ -6,16 +6,17 @@ never runs through a node, and its label has room in an odd column.
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations, pairwise
+from random import Random
 from statistics import fmean
 
 import numpy as np
 from attrs import define, field
 from scipy.optimize import isotonic_regression
 
-_SWEEPS = 12
+_STARTS, _SWEEPS, _RELAXATIONS = 10, 6, 36
 _TURN_STEP, _TURN_LANES = 16.0, 6
-_NODE_GAP, _EDGE_GAP = 14.0, 3.0
-_BEND, _BEND_PER_RISE, _WIDEST_BEND = 10.0, 0.14, 60.0
+_NODE_GAP, _EDGE_GAP, _STRAIGHT_EDGE = 14.0, 3.0, 38.0
+_BEND, _BEND_PER_RISE, _WIDEST_BEND = 12.0, 0.25, 90.0
 
 
 @define(eq=False)
@@ -28,6 +29,7 @@ class Slot:
     is_node: bool = False
     x: float = 0.0
     y: float = 0.0
+    room: float = 0.0  # the width of its column
     neighbours: list["Slot"] = field(factory=list)
 
 
@@ -37,7 +39,8 @@ def lay_out(
     label_size: tuple[float, float],
     last: str,
 ) -> tuple[dict[str, Slot], list[list[Slot]]]:
-    """Each node's slot, and each edge's from source to target. The second holds the label.
+    """Each node's slot, and each edge's from source to target. The second holds the label,
+    except on an edge straight up or down, which has only its ends.
 
     The node `last` comes after all that lead to it. The top left corner is at 0, 0.
     """
@@ -51,7 +54,14 @@ def lay_out(
     for slot in slots:
         columns[slot.column].append(slot)
     columns = _untangled([column for column in columns if column])
+    for route in routes:
+        _shorten(route, columns)
+    columns = [column for column in columns if column]
+    for _ in range(_RELAXATIONS):
+        for column in columns:
+            _settle(column, [_pull(slot, 0) for slot in column])
     _straighten(routes, {column[0].column: column for column in columns})
+    slots = [slot for column in columns for slot in column]
     top = min(slot.y - slot.height / 2 for slot in slots)
     left = 0.0
     for column in columns:
@@ -62,7 +72,7 @@ def lay_out(
         left = turns[-1].x + _TURN_STEP / 2 if turns else left
         width = max(slot.width for slot in column)
         for slot in set(column) - set(turns):
-            slot.x = left + width / 2
+            slot.x, slot.room = left + width / 2, width
             slot.width = slot.width if slot.is_node else width
         rise = max((abs(a.y - b.y) for a, b in _steps(column)), default=0)
         left += width + min(_BEND + _BEND_PER_RISE * rise, _WIDEST_BEND)
@@ -113,27 +123,41 @@ def _steps(column: Sequence[Slot]) -> list[tuple[Slot, Slot]]:
 
 def _untangled(columns: list[list[Slot]]) -> list[list[Slot]]:
     """Sorts each column by where its neighbours are, to and fro, and keeps the best order."""
-    for column in columns:
-        _settle(column, [0.0] * len(column))
-    attempts = []
-    for sweep in range(_SWEEPS):
+    attempts: list[tuple[int, int, list[list[Slot]]]] = []
+    chance = Random(0)
+    for sweep in range(_STARTS * _SWEEPS):
+        if sweep % _SWEEPS == 0:  # the first start is the order written
+            for column in columns:
+                column.sort(key=lambda _: chance.random() if attempts else 0)
+                _settle(column, [0.0] * len(column))
         side = 1 if sweep % 2 else -1
         for column in columns[::-side]:
             wanted = {slot: _pull(slot, side) for slot in column}
             column.sort(key=wanted.__getitem__)
             _settle(column, [wanted[slot] for slot in column])
         attempts.append((_crossings(columns), sweep, [list(column) for column in columns]))
-    columns = min(attempts)[2]
-    for _ in range(3 * _SWEEPS):
-        for column in columns:
-            _settle(column, [_pull(slot, 0) for slot in column])
-    return columns
+        if not attempts[-1][0]:
+            break
+    return min(attempts)[2]
+
+
+def _shorten(route: list[Slot], columns: Sequence[list[Slot]]) -> None:
+    """An edge to the node just above or below goes straight there."""
+    source, label, target = route[0], route[1], route[-1]
+    if any({*pair} == {source, target} for column in columns for pair in pairwise(column)):
+        next(column for column in columns if label in column).remove(label)
+        source.neighbours[source.neighbours.index(label)] = target
+        target.neighbours[target.neighbours.index(label)] = source
+        route.remove(label)
 
 
 def _pull(slot: Slot, side: int) -> float:
     """The mean height of the neighbours on one side, or for side 0 of all."""
     near = [other for other in slot.neighbours if other.column - slot.column == side]
-    return fmean(other.y for other in near or slot.neighbours or [slot])
+    near = near or [other for other in slot.neighbours if other.column != slot.column] or [slot]
+    # A label goes to the quieter end of its edge: in the fan round a hub it could be any edge's.
+    weights = [1 if slot.is_node else len(other.neighbours) ** -2 for other in near]
+    return fmean([other.y for other in near], weights)
 
 
 def _settle(column: Sequence[Slot], wanted: Sequence[float]) -> None:
@@ -144,6 +168,8 @@ def _settle(column: Sequence[Slot], wanted: Sequence[float]) -> None:
 
 
 def _apart(a: Slot, b: Slot) -> float:
+    if a in b.neighbours:
+        return (a.height + b.height) / 2 + _STRAIGHT_EDGE
     return (a.height + b.height) / 2 + (_NODE_GAP if a.is_node or b.is_node else _EDGE_GAP)
 
 
