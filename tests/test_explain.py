@@ -9,6 +9,7 @@ from crmlang.syntax import nodes
 from crmlang.syntax.printer import print_line
 from crmlang.workbench import misses
 from tests import naive
+from tests.conftest import ROOT
 from tests.generate import random_dna, random_module
 
 FIGURE = """
@@ -180,3 +181,20 @@ def test_chunks_and_threads_change_nothing(chunk_size):
     whole = list(explain(spec, records, threads=1))
     chunk_size(37)
     assert list(explain(spec, records, threads=2)) == whole
+
+
+def test_the_library_s_figure_one():
+    first, second = "TGAAAAATTT", "GCGATGAG"
+    failing = [
+        f"{second}CC{first}",
+        f"{first}{'C' * 90}{second}",
+        f"{first}CC{second}{'C' * 300}",
+        f"{naive.reverse_complement(first)}CC{second}",
+    ]
+    assert list(explain(crmlang.load(ROOT / "specs" / "figure1.crm"), failing)["reason"]) == [
+        "first before second: wrong order, second is 2bp before first",
+        "first within 50bp of second: nearest gap is 90",
+        "module within 200bp of tss: nearest gap is 300",
+        "site first = RRPE strand +: first is on strand -",
+    ]
+    assert not len(explain(crmlang.load(ROOT / "specs" / "figure1.crm"), []))

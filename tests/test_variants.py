@@ -9,6 +9,7 @@ from crmlang.api.workbench import variants
 from crmlang.syntax import nodes
 from tests import naive
 from tests.generate import random_dna, random_module
+from tests.test_regions import two_bit
 
 MOTIFS = 'motif E = iupac "CAGGTG"\nmotif G = iupac "GATAAG" where mismatches <= 1\n'
 PAIR = MOTIFS + "crm pair {\nsite e = E\nsite g = G\ne before g by 7..9bp\n%s\n}\n"
@@ -91,6 +92,15 @@ def test_refusals_name_their_cause(run, records, line, said):
     outcome = run(records, line=line)
     assert (outcome.status, outcome.out) == (2, "")
     assert said in outcome.err
+
+
+def test_2bit_and_small_chunks_give_the_same(write, chunk_size):
+    spec, path, genome = crmlang.loads(PAIR % ""), write("v.vcf", RECORDS), {"chr1": GENOME}
+    whole = variants(spec, path, genome)
+    assert (len(whole), whole.tested, sum(whole.skipped.values())) == (4, 6, 4)
+    chunk_size(13)
+    for source in (genome, write("g.2bit", two_bit(genome))):
+        assert repr(variants(spec, path, source, threads=2)) == repr(whole)
 
 
 def test_a_vcf_without_variants_gives_only_a_header(run):

@@ -91,15 +91,18 @@ def _explain_hmm(spec: ResolvedSpec, model: nodes.Model, sequences: Sequences) -
     rows = scanned_rows(spec, model.name, sequences)
     written = (line for line in model.lines if isinstance(line, nodes.Threshold))
     line = next(written, nodes.Threshold(0))
-    quoted = print_line(line) if isinstance(model, nodes.Ensemble) else "above the background"
-    counts = np.bincount(rows.record, minlength=len(sequences)).tolist()
-    reasons = [
-        f"{quoted}: log-odds are {score:.2f} bits, {abs(score - line.bits):.3g} "
-        f"{'over' if match else 'short'}; {count or 'no'} site{'s' * (count != 1)} decoded"
-        if np.isfinite(score)
-        else f"{model.name}: no path from start to end emits this record"
-        for score, match, count in zip(scores.tolist(), matching.tolist(), counts, strict=True)
-    ]
+
+    def reason(score: float, count: int) -> str:
+        if not np.isfinite(score):
+            return f"{model.name} cannot produce this record"
+        side, decoded = score >= line.bits, f"{count or 'no'} site{'s' * (count != 1)} decoded"
+        if not isinstance(model, nodes.Ensemble):
+            return f"{abs(score):.3g} bits {'above' if side else 'below'} the background; {decoded}"
+        margin = f"{abs(score - line.bits):.3g} {'over' if side else 'short'}"
+        return f"{print_line(line)}: log-odds are {score:.2f} bits, {margin}; {decoded}"
+
+    counts = np.bincount(rows.record, minlength=len(sequences))
+    reasons = list(map(reason, scores.tolist(), counts.tolist()))
     where = place(sequences.records, rows.record, rows.start, rows.end, rows.minus)
     del where["sequence"]
     motif, score = rows.table.columns["motif"], rows.table["bits"]

@@ -109,10 +109,12 @@ class _Mapper:
         if table is None:
             return []
         table = table.take((table["start"] >= start) & (table["end"] <= end))
-        table = table.take(np.argsort(-table["score"], kind="stable")[:_MARKS])
+        # Matches that overlap share sites.
+        keys = np.column_stack([-table["score"], table["start"], table["end"], table["minus"]])
+        table = table.take(np.unique(keys, axis=0, return_index=True)[1][:_MARKS])
         where = table["start"], table["end"], table["minus"]
         places = stretch_labels(self._sequences.records, *where)
-        return list(dict.fromkeys(Mark._make((*r, p)) for r, p in zip(table, places, strict=True)))
+        return [Mark._make((*row, place)) for row, place in zip(table, places, strict=True)]
 
 
 def _sites_of(rows: Rows) -> Table:

@@ -48,7 +48,9 @@ def _image(figure: Figure, description: str) -> Html:
 def curves(rankings: Mapping[str, Ranking], chosen: stats.Confusion) -> list[Html]:
     """ROC and precision-recall curves. A dot marks the first model's own yes or no."""
     with _styled():
-        figures = [Figure((3.5, 3.3), layout="constrained") for _ in range(2)]
+        figures = [
+            Figure((3.5, 3.4 + 0.17 * len(rankings)), layout="constrained") for _ in range(2)
+        ]
         roc, pr = (figure.subplots() for figure in figures)
         base_rate = chosen.positives / (chosen.positives + chosen.negatives)
         roc.plot([0, 1], [0, 1], ":", color=FAINT)
@@ -61,17 +63,16 @@ def curves(rankings: Mapping[str, Ranking], chosen: stats.Confusion) -> list[Htm
             }
             _, fpr, tpr = stats.roc_points(*ranking)
             _, recall, precision = stats.precision_recall_points(*ranking)
-            roc.plot(fpr, tpr, label=f"{name}: {stats.auroc(*ranking):.3f}", **look)
-            label = f"{name}: {stats.average_precision(*ranking):.3f}"
+            roc.plot(fpr, tpr, label=f"{name}: AUROC {stats.auroc(*ranking):.3f}", **look)
+            label = f"{name}: average precision {stats.average_precision(*ranking):.3f}"
             pr.step(np.r_[0, recall], np.r_[precision[:1], precision], label=label, **look)
         dot: dict[str, Any] = {"color": COLOURS[0], "zorder": 4, "clip_on": False}
         roc.plot(chosen.fp / chosen.negatives, chosen.recall, "o", **dot)
         pr.plot(chosen.recall, chosen.precision, "o", **dot)
         roc.set(title="ROC", xlabel="false positive rate", ylabel="true positive rate")
         pr.set(title="Precision and recall", xlabel="recall", ylabel="precision")
-        roc.legend(title="AUROC", title_fontsize=8, loc="lower right")
-        pr.legend(title="average precision", title_fontsize=8)
-        for axes in (roc, pr):
+        for figure, axes in zip(figures, (roc, pr), strict=True):
+            figure.legend(loc="outside lower center")
             axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.02))
         return [_image(figures[0], "ROC curve"), _image(figures[1], "Precision-recall curve")]
 
@@ -100,5 +101,5 @@ def spacing(counted: Spacing) -> Html:
             axes.set_title(f"{short(printable(order))}\n{strands} strand", fontsize=9)
             axes.set_xlabel("gap (bp)")
         panels[0].set(ylabel="pairs in 100 records", ylim=(0, None))
-        panels[-1].legend(loc="upper right")
+        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center")
         return _image(figure, f"Spacing of {counted.first} and {counted.second}")

@@ -13,7 +13,7 @@ _OPEN = 15  # the others unfold
 
 
 def site_maps(maps: Sequence[SiteMap], model: nodes.Model, motifs: Sequence[str]) -> Html:
-    """All on one scale, and lined up at the right, where a promoter's gene is."""
+    """Each fills the width, unless there is a TSS: then they share a scale and their right end."""
     if not maps:
         return tag("p.note", "There is nothing to show.")
     colours = _colours(model, motifs)
@@ -23,13 +23,12 @@ def site_maps(maps: Sequence[SiteMap], model: nodes.Model, motifs: Sequence[str]
         for name, colour in colours.items()
         if name in seen
     )
-    longest = max(each.end - each.start for each in maps) or 1
-    rows = [_row(each, longest, colours) for each in maps]
+    shared = max((each.end - each.start for each in maps if each.tss is not None), default=1)
+    rows = [_row(each, max(each.end - each.start, shared, 1), colours) for each in maps]
     rest = rows[_OPEN:] and [
         tag("details", tag("summary", f"{len(rows) - _OPEN} more"), *rows[_OPEN:])
     ]
-    scale = tag("span.scale", f"full width: {longest:,} bp")
-    return joined([tag("div.legend", *keys, scale), *rows[:_OPEN], *rest])
+    return joined([tag("div.legend", *keys), *rows[:_OPEN], *rest])
 
 
 def _colours(model: nodes.Model, motifs: Sequence[str]) -> dict[str, str]:
@@ -74,9 +73,10 @@ def _row(each: SiteMap, longest: int, colours: Mapping[str, str]) -> Html:
         shapes.append(tag("line.tss", tag("title", "TSS"), x1=at, x2=at, y1=2, y2=24))
     score = f", {each.score:.1f}" if math.isfinite(each.score) else ""
     verdict = tag("small.good", f"match{score}") if each.matches else tag("small.bad", "no match")
-    picture = tag("svg", *shapes, role="img", aria_label=f"{each.end - each.start:,} bases")
+    size = f"{each.end - each.start:,} bp"
+    picture = tag("svg", *shapes, role="img", aria_label=f"A map of {size}")
     return tag(
         "div.map",
         tag("div", tag("div.name", each.name, title=each.name), verdict),
-        tag("div", picture, tag("div.reason", each.reason)),
+        tag("div", picture, tag("div.reason", tag("span.size", size), each.reason)),
     )

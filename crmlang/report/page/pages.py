@@ -23,7 +23,6 @@ from crmlang.workers import Workers
 
 _SHOWN_LINES = 3000
 _CELLS = "TP", "FP", "FN", "TN", "precision", "recall", "F1", "Fisher p", "AUROC"
-_KEY = "Hits on + are above the line and those on - below; solid ones belong to a match."
 
 
 def scan_page(
@@ -151,7 +150,9 @@ def _opening(
 
 def _maps(title: str, spec: ResolvedSpec, model: nodes.Model, maps: list[SiteMap]) -> Html:
     motifs = [motif.name for motif in spec.motifs_of(model)]
-    return section(title, site_maps(maps, model, motifs), note=f"The {len(maps):,} best. {_KEY}")
+    key = "Sites on strand + are above the line, and those on - below."
+    key += " Pale ones are hits outside any match." * isinstance(model, nodes.Crm)
+    return section(title, site_maps(maps, model, motifs), note=f"The {len(maps):,} best. {key}")
 
 
 def _page(
