@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 import crmlang
-from crmlang.api.reports import report
+from crmlang.api.reports import write_report
 from crmlang.learn.evaluation import cross_validate
 from crmlang.learn.folds import assign_folds
 from crmlang.learn.inputs import read_dataset
@@ -109,7 +109,7 @@ def test_a_learning_run_has_its_fitness_curve(inputs, browse, tmp_path):
     spec, data = crmlang.load(inputs[0]), read_dataset(*inputs[1:])
     checked = cross_validate(lambda _: spec, data, assign_folds(data, 3, "index"))
     learned = conclude("learn crm", spec, data, {}, checked, history=[0.2, 0.7, 0.9])
-    report(learned, tmp_path / "r.html", inputs[1])
+    write_report(learned, tmp_path / "r.html", inputs[1])
     seen = browse(tmp_path / "r.html")
     assert seen["images"][1:] == ["ROC curve", "Precision-recall curve", "Fitness curve"]
     assert seen["names"] == HOSTILE
@@ -117,7 +117,7 @@ def test_a_learning_run_has_its_fitness_curve(inputs, browse, tmp_path):
 
 def test_a_long_record_is_shown_round_each_match(tmp_path):
     module = "CAGGTG" + "A" * 8 + "GATAAG"
-    report(crmlang.loads(SPEC), tmp_path / "r.html", {"chr": ("C" * 30_000 + module) * 2})
+    write_report(crmlang.loads(SPEC), tmp_path / "r.html", {"chr": ("C" * 30_000 + module) * 2})
     found = re.findall(r"found at (\S+)", (tmp_path / "r.html").read_text("utf-8"))
     assert found == ["30000-30020", "60020-60040"]
 

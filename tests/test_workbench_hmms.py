@@ -8,7 +8,7 @@ import pytest
 
 import crmlang
 from benchmarks.calibration import background_records, scan
-from crmlang.api.reports import report
+from crmlang.api.reports import write_report
 from crmlang.api.workbench import assess, explain, variants
 from tests.generate import random_dna
 
@@ -86,5 +86,5 @@ def test_decoded_sites_are_calibrated():
 
 
 def test_a_report_maps_decoded_sites(tmp_path):
-    report(assess(SPEC, POS, NEG, model="both"), tmp_path / "r.html")
+    write_report(assess(SPEC, POS, NEG, model="both"), tmp_path / "r.html")
     assert (tmp_path / "r.html").read_text("utf-8").count('class="site"') == 20

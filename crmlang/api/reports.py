@@ -17,7 +17,7 @@ DEFAULT_MAPS = 100
 MOST_MAPS = 5000
 
 
-def report(
+def write_report(
     subject: ResolvedSpec | Assessment | Learned,
     path: files.PathLike,
     sequences: Source | None = None,

@@ -51,7 +51,7 @@ def report(arguments: Namespace) -> None:
     learning.check_arguments(arguments, *inputs)
     text = files.read_text(arguments.spec, limits.SPEC_BYTES)
     spec = crmlang.loads(text, files.label(arguments.spec))
-    reports.report(
+    reports.write_report(
         assessment_of(spec, arguments, arguments.pair) if is_test else spec,
         arguments.output,
         arguments.sequences,
@@ -74,4 +74,4 @@ def report_learning(learned: Learned, path: str, arguments: Namespace) -> None:
     sources = arguments.pos, arguments.promoters, arguments.genome, arguments.genes
     if all(source is None or os.path.isfile(source) for source in sources):
         positives = read_dataset(arguments.pos, **(inputs | {"negatives": 1})).positives
-    reports.report(learned, path, positives)
+    reports.write_report(learned, path, positives)
