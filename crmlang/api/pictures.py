@@ -37,9 +37,6 @@ def svg(spec: ResolvedSpec, *, model: ModelNames = None, all_edges: bool = False
 
 
 def _picture(spec: ResolvedSpec, model: ModelNames, format: str, all_edges: bool) -> bytes:
-    try:
-        from crmlang.report.draw.picture import picture
-    except ModuleNotFoundError as missing:
-        hint = "install it with: pip install 'crmlang[plot]'"
-        raise error("missing-package", f"drawing needs {missing.name}", hint=hint) from None
+    from crmlang.report.draw.picture import picture
+
     return picture(spec, model, format, all_edges)

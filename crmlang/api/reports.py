@@ -34,14 +34,10 @@ def write_report(
     the most site maps in a list, and `text` is shown as the spec in place of its resolved form.
     """
     from crmlang.io.sources import read_all, stream
+    from crmlang.report.page import pages
     from crmlang.workbench.assessment import Assessment
     from crmlang.workers import Workers
 
-    try:
-        from crmlang.report.page import pages
-    except ModuleNotFoundError as missing:
-        hint = "install it with: pip install 'crmlang[plot]'"
-        raise error("missing-package", f"a report needs {missing.name}", hint=hint) from None
     if not 1 <= maps <= MOST_MAPS:
         raise error("bad-option", f"maps must be from 1 to {MOST_MAPS:,}")
     if isinstance(subject, Assessment):

@@ -32,10 +32,10 @@ def add_learning(parser: ArgumentParser) -> None:
 
 
 # fmt: off
-def add_data(parser: ArgumentParser) -> None:
+def add_data(parser: ArgumentParser, required: bool = True) -> None:
     add, path = parser.add_argument_group("records").add_argument, options.input_path
     bases = options.whole_number(0)
-    add("--pos", required=True, type=path, metavar="FILE",
+    add("--pos", required=required, type=path, metavar="FILE",
         help="positives: FASTA; a gene list with --promoters or --genes; BED with --genome")
     add("--neg", type=path, metavar="FILE",
         help="negatives, likewise (default: the other promoters, or else shuffled positives)")
@@ -65,6 +65,7 @@ def _add_evaluation(parser: ArgumentParser) -> None:
     add("--folds", choices=("grouped", "random", "index"), default="grouped",
         help="grouped (default) keeps records that share DNA together; index deals them in turn")
     add("--roc", metavar="FILE", help="write the held-out ROC points here")
+    add("--report", metavar="FILE", help="write an HTML page on the run here")
     add("--scheduler", metavar="ADDRESS", help="run the folds on this Dask cluster")
 # fmt: on
 
@@ -88,9 +89,9 @@ def check_arguments(arguments: Namespace, *more_inputs: PathLike | None) -> None
     inputs = [*map(given.get, _INPUT_FILES), *(given.get("motifs") or ()), *more_inputs]
     if inputs.count("-") > 1:
         raise error("bad-option", "only one input can be standard input")
-    outputs = [path for path in (arguments.output, given.get("roc")) if path]
+    outputs = [path for path in (arguments.output, *map(given.get, ("roc", "report"))) if path]
     if len(set(map(os.path.realpath, outputs))) < len(outputs):
-        raise error("bad-option", "the spec and the ROC points need a file each")
+        raise error("bad-option", "the spec, the ROC points and the report need a file each")
     for path in outputs:
         refuse_to_overwrite(path, *inputs)
         if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
@@ -110,6 +111,10 @@ def write_learned(learned: Learned, arguments: Namespace) -> int:
         if arguments.roc:
             learned.cross_validation.roc().write(arguments.roc)
         print_report(learned.report(), arguments)
+    if path := vars(arguments).get("report"):
+        from crmlang.cli.commands.reporting import report_learning
+
+        report_learning(learned, path, arguments)
     if learned.interrupted:
         remarks.warning("interrupted: the spec is the best one that had been found")
         return 128 + signal.SIGINT

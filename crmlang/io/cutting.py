@@ -54,7 +54,7 @@ def cut_regions(
     return evolve(cut, records=records)
 
 
-def _plain_name(chromosome: str) -> str:
+def plain_name(chromosome: str) -> str:
     """What UCSC's and Ensembl's names for one chromosome have in common."""
     name = chromosome.casefold().removeprefix("chr")
     return "m" if name in ("mt", "mito") else name
@@ -70,7 +70,7 @@ class _Cutter:
         self._groups = {name: np.array(indices) for name, indices in groups.items()}
         self._spellings = defaultdict(list)
         for name in groups:
-            self._spellings[_plain_name(name)].append(name)
+            self._spellings[plain_name(name)].append(name)
         self._sources: dict[str, tuple[str, int]] = {}  # the record that serves each name
         self._lengths: dict[str, int] = {}
         self._some_names: dict[str, None] = {}
@@ -92,7 +92,7 @@ class _Cutter:
     def _groups_on(self, record: str, identity: int, length: int) -> Iterator[Ints]:
         if len(self._some_names) < 100:
             self._some_names[record] = None
-        for name in self._spellings.get(_plain_name(record), ()):
+        for name in self._spellings.get(plain_name(record), ()):
             if self._serves(name, record, identity):
                 self._lengths[name] = length
                 yield self._groups[name]

@@ -21,7 +21,7 @@ def cluster_executor(address: str | None) -> Iterator[Executor | None]:
     try:
         distributed = import_module("distributed")
     except ImportError:
-        hint = "pip install 'crmlang[cluster]'"
+        hint = "pip install distributed"
         raise error("missing-package", "a scheduler needs Dask", hint=hint) from None
     try:
         asyncio.run(asyncio.wait_for(_greet(distributed, address), CONNECT_SECONDS))

@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 
 from crmlang.arrays import Ints
 from crmlang.diagnostics import Span, error, remarks
-from crmlang.io.cutting import _plain_name
+from crmlang.io.cutting import plain_name
 from crmlang.io.sequences import Places, Sequences, reverse_complement, whole_records
 from crmlang.io.two_bit import TwoBit
 from crmlang.workbench.vcf import LONGEST_ALLELE, Allele
@@ -56,14 +56,14 @@ class Cutter:
         self._alleles, self._path, self._skipped = alleles, path, skipped
         self._on: dict[str, list[int]] = defaultdict(list)
         for index, allele in enumerate(alleles):
-            self._on[_plain_name(allele.chromosome)].append(index)
+            self._on[plain_name(allele.chromosome)].append(index)
         self._wrong: dict[int, bytes] = {}
         self._right: set[int] = set()
 
     def around(self, genome: Iterable[Sequences], margin: int) -> Iterator[Window]:
         waiting, served, seen = dict(self._on), set(), []
         for name, fetch in _chromosomes(genome):
-            key = _plain_name(name)
+            key = plain_name(name)
             if key in served:
                 raise error("duplicate", f"the genome has two sequences named like '{name}'")
             seen.append(name)
@@ -90,7 +90,7 @@ class Cutter:
             indices.sort(key=self._start_of)
         crossing = set()
         for number, text in enumerate(regions.texts()):
-            indices = self._on.get(_plain_name(places.chromosomes[number]), [])
+            indices = self._on.get(plain_name(places.chromosomes[number]), [])
             start, reverse = int(places.starts[number]), bool(places.reverse[number])
             text, stop = reverse_complement(text) if reverse else text, start + len(text)
             tss = int(records.tss[number] - records.starts[number])

@@ -12,11 +12,6 @@ def add_commands(commands: options.Commands) -> None:
 
 def lsp(_: Namespace) -> None:
     """run the language server on standard input and output"""
-    from crmlang.diagnostics import error
+    from crmlang.editor.server import server
 
-    try:
-        from crmlang.editor.server import server
-    except ModuleNotFoundError as missing:
-        hint = "install it with: pip install 'crmlang[editor]'"
-        raise error("missing-package", f"the server needs {missing.name}", hint=hint) from None
     server.start_io()

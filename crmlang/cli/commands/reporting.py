@@ -21,8 +21,7 @@ def add_commands(commands: options.Commands) -> None:
     add("--regions", metavar="BED", help="scan only these regions of the genome")
     add("--ids", metavar="FILE", help="scan only the records, regions or genes in this list")
     add("--maps", type=int, default=100, metavar="N", help="site maps in a list (default 100)")
-    learning.add_data(parser)
-    parser._option_string_actions["--pos"].required = False
+    learning.add_data(parser, required=False)
     add_spacing(parser)
     options.add_output(parser)
     options.add_seed(parser)
