@@ -62,7 +62,9 @@ def as_hmmlearn(model, **options):
     for silent in (index[state["name"]] for state in model["states"] if state["silent"]):
         moves += np.outer(moves[:, silent], moves[silent])
     kept = [index[state["name"]] for state in states if state.get("emit")]
-    peer = CategoricalHMM(len(kept), implementation="scaling", init_params="", **options)
+    peer = CategoricalHMM(
+        len(kept), n_features=5, implementation="scaling", init_params="", **options
+    )
     peer.startprob_, peer.transmat_ = moves[0, kept], moves[np.ix_(kept, kept)]
     peer.emissionprob_ = np.array([[*states[place]["emit"], 0][:5] for place in kept])
     return peer

@@ -9,6 +9,7 @@ import pytest
 
 import crmlang
 from crmlang.hmm import engine as engines
+from crmlang.hmm import sweeps
 from crmlang.hmm.engine import Engine
 from crmlang.hmm.flat import FlatHmm
 from crmlang.hmm.layout import BEST, DOUBLE, LOGS, SINGLE
@@ -53,9 +54,11 @@ def assert_close(found, expected, tolerance):
         assert found[key] == pytest.approx(expected[key], abs=tolerance), key
 
 
-@pytest.fixture(params=[8192, 13], ids=["whole", "cut"])
+@pytest.fixture(params=[8192, 21], ids=["whole", "cut"])
 def window(request, monkeypatch):
     monkeypatch.setattr(engines, "WINDOW", request.param)
+    monkeypatch.setattr(sweeps, "_WHOLE_ROWS", 400)
+    monkeypatch.setattr(sweeps, "_STAGE_ROWS", 300)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -160,5 +163,7 @@ def test_a_path_far_below_the_range_of_doubles_can_still_win():
         "block c = loop 1 stay 0.5 emit A 0.01 C 0.97 G 0.01 T 0.01\n"
         "start -> a\nstart -> c\na -> end\nc -> end\n}"
     )
-    (loglik,), _, _ = run(spec, ["A" * 9000 + "C" * 11000])
+    (loglik,), _, uses = run(spec, ["A" * 9000 + "C" * 11000])
+    assert uses[3:7] == pytest.approx([0, 1, 0, 1], abs=1e-6)
+    assert np.isfinite(uses).all()
     assert loglik == pytest.approx(np.log([0.5, 0.01, 0.97]) @ [20001, 9000, 11000], abs=1e-5)

@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from crmlang.hmm.forward_kernel import add_to, at, columns, forward, row_of
+from crmlang.hmm.forward_kernel import (
+    add_to,
+    along_edges,
+    at,
+    columns,
+    copy_rows,
+    forward,
+    row_of,
+    run_steps,
+)
 from crmlang.hmm.lane_kernel import (
     cell,
     if_code,
@@ -15,7 +24,7 @@ from crmlang.hmm.lane_kernel import (
     store,
     zeros,
 )
-from crmlang.hmm.layout import LETTERS, PERIOD, Job
+from crmlang.hmm.layout import LETTERS, PERIOD, TILE, Job
 from crmlang.native.jit import jit, lowest_bit
 
 
@@ -33,68 +42,76 @@ def sweep(job: Job) -> int:
 @jit
 def _backward(job: Job, group: int, sites: int) -> int:
     wiring, windows, scratch, borders = job.wiring, job.windows, job.scratch, job.borders
-    carried, lanes, entries = scratch.carried, lanes_of(scratch.carried), len(wiring.home)
+    rests, lanes, entries = scratch.rest, lanes_of(scratch.rest), len(wiring.home)
     first, origin = group * lanes, at(job.tracks.first_step, group)
     used, lane = min(lanes, len(windows.start) - first), 0
-    for row in range(len(carried) // lanes):
-        store(carried, row, zeros(carried))
-    for step in range(at(job.tracks.first_step, group + 1) - origin - 1, -1, -1):
+    rows, size = len(rests) // lanes, columns(wiring)[3]
+    for row in range(rows):
+        store(rests, row, zeros(rests))
+    steps, stage = at(job.tracks.first_step, group + 1) - origin, job.request.stage
+    opening = (steps - 1) // stage * stage
+    for step in range(steps - 1, -1, -1):
+        if step < opening:
+            opening -= stage
+            copy_rows(scratch.checkpoints, opening // stage * rows, scratch.carried, 0, rows)
+            run_steps(job, group, opening, opening + stage, 1)
+        base = (step - opening) * size
         while lane < used and at(windows.length, first + lane) == step + 1:
             border = at(windows.closing, first + lane) * entries
             for entry in range(entries):
                 value = cell(borders.backward, border + entry) * cell(scratch.norms, lane)
-                store(carried, row_of(wiring, entry, step + 1) * lanes + lane, value)
+                store(rests, row_of(wiring, entry, step + 1) * lanes + lane, value)
             lane += 1
-        _retreat_in_backgrounds(job, step)
+        _retreat_in_backgrounds(job, step, base)
         if job.request.counting:
             _count_letters(job, origin + step)
-        sites = _retreat_in_words(job, first, origin, step, sites)
+        sites = _retreat_in_words(job, first, origin, step, base, sites)
         _retreat_along_edges(job, step)
         if len(job.request.tracked):
-            _note_flow(job, origin, step)
+            _note_flow(job, origin, step, base)
         if step % PERIOD == 0:
             if job.request.counting:
-                _count_edges(job, step)
+                _count_edges(job, base)
             # An entry that no path reaches could grow without bound.
             factor, most = load(scratch.scales, step // PERIOD), spread(job.weights.bounds, 1)
             for entry in range(entries):
                 row = row_of(wiring, entry, step)
-                store(carried, row, smaller(load(carried, row) * factor, most))
+                store(rests, row, smaller(load(rests, row) * factor, most))
     for lane in range(used):
         cut = at(windows.opening, first + lane)
         for entry in range(entries if cut else 0):
-            value = cell(carried, row_of(wiring, entry, 0) * lanes + lane)
+            value = cell(rests, row_of(wiring, entry, 0) * lanes + lane)
             store(borders.found_backward, cut * entries + entry, value)
     return sites
 
 
 @jit
-def _retreat_in_backgrounds(job: Job, step: int) -> None:
+def _retreat_in_backgrounds(job: Job, step: int, base: int) -> None:
     """Leaves in `spare` the probability that each emitter emitted this base."""
     wiring, weights, scratch, counts = job.wiring, job.weights, job.scratch, job.counts
-    carried, lattice, zero = scratch.carried, scratch.lattice, zeros(scratch.carried)
-    states, emitted, emissions, size, _ = columns(wiring)
-    base, counting = step * size, job.request.counting
+    rests, lattice, zero = scratch.rest, scratch.lattice, zeros(scratch.rest)
+    states, emitted, emissions, _, _ = columns(wiring)
+    counting = job.request.counting
     for emitter in range(wiring.emitters):
         store(scratch.spare, emitter, zero)
     for block in range(len(wiring.emitter)):
         first, emitter = at(wiring.first_state, block), at(wiring.emitter, block)
         emission = load(lattice, base + emissions + emitter)
         head = load(lattice, base + emitted + first)
-        later, skipping, inside = load(carried, block), zero, zero
+        later, skipping, inside = load(rests, block), zero, zero
         for state in range(at(wiring.first_state, block + 1) - 1, first - 1, -1):
-            here = load(carried, states + state)
+            here = load(rests, states + state)
             rest = here * spread(weights.stay, state) + later * spread(weights.onward, state)
             if state == first:
                 rest += skipping
             skipping += here * spread(weights.skip, state)
-            store(carried, states + state, rest * emission)
+            store(rests, states + state, rest * emission)
             later = here
             if counting:
                 value = load(lattice, base + emitted + state)
                 inside += value * rest
                 add_to(counts.branches, state, (value if at(wiring.loops, block) else head) * here)
-        store(scratch.entering, step % PERIOD * states + block, load(carried, states + first))
+        store(scratch.entering, step % PERIOD * states + block, load(rests, states + first))
         add_to(scratch.spare, emitter, inside)
 
 
@@ -116,20 +133,20 @@ def _count_letters(job: Job, place: int) -> None:
 
 
 @jit
-def _retreat_in_words(job: Job, first: int, origin: int, step: int, sites: int) -> int:
+def _retreat_in_words(job: Job, first: int, origin: int, step: int, base: int, sites: int) -> int:
     wiring, tracks, scratch, found = job.wiring, job.tracks, job.scratch, job.findings
-    carried, strand, spare = scratch.carried, job.weights.strand, scratch.spare
-    entering, _, _, size, ring = columns(wiring)
+    rests, strand, spare = scratch.rest, job.weights.strand, scratch.spare
+    entering, _, _, _, ring = columns(wiring)
     plains, pssms, mask = len(wiring.emitter), len(wiring.motif), wiring.ring - 1
     for pssm in range(pssms):
         due = (step + 1 - at(wiring.width, pssm)) & mask
-        store(carried, ring + due * pssms + pssm, load(carried, plains + pssm))
-        rest = load(carried, ring + (step & mask) * pssms + pssm)
+        store(rests, ring + due * pssms + pssm, load(rests, plains + pssm))
+        rest = load(rests, ring + (step & mask) * pssms + pssm)
         word = ((origin + step) * tracks.motifs + at(wiring.motif, pssm)) * 2
         plus = load(tracks.words, word) * spread(strand, 2 * pssm) * rest
         minus = load(tracks.words, word + 1) * spread(strand, 2 * pssm + 1) * rest
         store(scratch.entering, step % PERIOD * entering + plains + pssm, plus + minus)
-        before = load(scratch.lattice, step * size + entering + plains + pssm)
+        before = load(scratch.lattice, base + entering + plains + pssm)
         plus, minus = plus * before, minus * before
         if job.request.counting:
             add_to(job.counts.strands, 2 * pssm, plus)
@@ -151,39 +168,42 @@ def _retreat_in_words(job: Job, first: int, origin: int, step: int, sites: int) 
 
 @jit
 def _retreat_along_edges(job: Job, step: int) -> None:
-    wiring, scratch = job.wiring, job.scratch
-    sources = len(wiring.first_in)
-    for block in range(sources):
-        total = zeros(scratch.carried)
-        for edge in range(at(wiring.first_out, block), at(wiring.first_out, block + 1)):
-            rest = load(scratch.entering, step % PERIOD * sources + at(wiring.target, edge))
-            total += rest * spread(job.weights.outward, edge)
-        store(scratch.carried, block, total)
+    wiring, scratch, sources = job.wiring, job.scratch, job.wiring.blocks + 1
+    weights, base = job.weights.outward, step % PERIOD * sources
+    along_edges(wiring.first_out, wiring.target, weights, scratch.entering, base, scratch.spare)
+    copy_rows(scratch.spare, 0, scratch.rest, 0, sources)
 
 
 @jit
-def _count_edges(job: Job, step: int) -> None:
+def _count_edges(job: Job, base: int) -> None:
     """A period at a time, so that each sum is read and written once for all its steps."""
-    wiring, lattice, entering = job.wiring, job.scratch.lattice, job.scratch.entering
-    sources, size = len(wiring.first_in), columns(wiring)[3]
-    for block in range(sources):
-        for edge in range(at(wiring.first_out, block), at(wiring.first_out, block + 1)):
-            total, target = zeros(lattice), at(wiring.target, edge)
+    wiring, lattice, sums = job.wiring, job.scratch.lattice, job.counts.edges
+    sources, size = wiring.blocks + 1, columns(wiring)[3]
+    for tile in range(len(wiring.first_out) - 1):
+        for edge in range(at(wiring.first_out, tile), at(wiring.first_out, tile + 1)):
+            a = b = c = d = zeros(lattice)
             for offset in range(PERIOD):
-                leaving = load(lattice, (step + offset) * size + block)
-                total += leaving * load(entering, offset * sources + target)
-            add_to(job.counts.edges, edge, total)
+                rest = load(job.scratch.entering, offset * sources + at(wiring.target, edge))
+                leaving = base + offset * size + TILE * tile
+                a += rest * load(lattice, leaving)
+                b += rest * load(lattice, leaving + 1)
+                c += rest * load(lattice, leaving + 2)
+                d += rest * load(lattice, leaving + 3)
+            add_to(sums, TILE * edge, a)
+            add_to(sums, TILE * edge + 1, b)
+            add_to(sums, TILE * edge + 2, c)
+            add_to(sums, TILE * edge + 3, d)
 
 
 @jit
-def _note_flow(job: Job, origin: int, step: int) -> None:
-    scratch, lanes = job.scratch, lanes_of(job.scratch.carried)
-    entering, _, _, size, _ = columns(job.wiring)
-    inward = outward = zeros(scratch.carried)
+def _note_flow(job: Job, origin: int, step: int, base: int) -> None:
+    scratch, lanes = job.scratch, lanes_of(job.scratch.rest)
+    entering = columns(job.wiring)[0]
+    inward = outward = zeros(scratch.rest)
     for block in job.request.tracked:
         rest = load(scratch.entering, step % PERIOD * entering + block)
-        inward += load(scratch.lattice, step * size + entering + block) * rest
-        outward += load(scratch.lattice, step * size + block) * load(scratch.carried, block)
+        inward += load(scratch.lattice, base + entering + block) * rest
+        outward += load(scratch.lattice, base + block) * load(scratch.rest, block)
     store(scratch.spare, 0, inward)
     store(scratch.spare, 1, outward)
     for lane in range(lanes):

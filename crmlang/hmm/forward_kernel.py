@@ -8,6 +8,7 @@ import numpy as np
 from crmlang.hmm.lane_kernel import (
     bits,
     cell,
+    fetch,
     if_above,
     if_code,
     inverse,
@@ -22,8 +23,10 @@ from crmlang.hmm.lane_kernel import (
     store,
     zeros,
 )
-from crmlang.hmm.layout import LETTERS, PERIOD, Job, Numbers, Scratch, Tracks, Weights, Wiring
+from crmlang.hmm.layout import LETTERS, PERIOD, TILE, Job, Numbers, Scratch, Tracks, Weights, Wiring
 from crmlang.native.jit import jit
+
+_AHEAD = 6  # steps
 
 
 @jit
@@ -48,38 +51,82 @@ def row_of(wiring: Wiring, entry: int, step: int) -> int:
 def columns(wiring: Wiring) -> tuple[int, int, int, int, int]:
     """Where entering, having emitted and the emissions begin in a step of the lattice, its size,
     and where the ring begins among the carried rows."""
-    blocks, states = len(wiring.first_in) - 1, at(wiring.first_state, len(wiring.emitter))
-    emissions = 2 * blocks + 1 + states
-    return blocks + 1, 2 * blocks + 1, emissions, emissions + wiring.emitters, blocks + 1 + states
+    blocks, states = wiring.blocks, at(wiring.first_state, len(wiring.emitter))
+    emitted = blocks + 1 + TILE * (len(wiring.first_in) - 1)
+    emissions = emitted + states
+    return blocks + 1, emitted, emissions, emissions + wiring.emitters, blocks + 1 + states
+
+
+@jit
+def copy_rows(source: Numbers, first: int, target: Numbers, place: int, count: int) -> None:
+    for row in range(count):
+        store(target, place + row, load(source, first + row))
+
+
+@jit
+def along_edges(
+    first: Numbers, other: Numbers, weights: Numbers, values: Numbers, base: int, sums: Numbers
+) -> None:
+    """For each block, the sum of its edges' weights times the values at their other ends."""
+    for tile in range(len(first) - 1):
+        a = b = c = d = zeros(values)
+        for edge in range(at(first, tile), at(first, tile + 1)):
+            value, place = load(values, base + at(other, edge)), TILE * edge
+            a += value * spread(weights, place)
+            b += value * spread(weights, place + 1)
+            c += value * spread(weights, place + 2)
+            d += value * spread(weights, place + 3)
+        store(sums, TILE * tile, a)
+        store(sums, TILE * tile + 1, b)
+        store(sums, TILE * tile + 2, c)
+        store(sums, TILE * tile + 3, d)
 
 
 @jit
 def forward(job: Job, group: int) -> None:
-    wiring, weights, windows, scratch = job.wiring, job.weights, job.windows, job.scratch
+    """Leaves a checkpoint for each stage, and the lattice of the last."""
+    wiring, windows, scratch, stage = job.wiring, job.windows, job.scratch, job.request.stage
     carried, lanes = scratch.carried, lanes_of(scratch.carried)
-    first, entries = group * lanes, len(wiring.home)
+    first, entries, rows = group * lanes, len(wiring.home), len(carried) // lanes
     lane = min(lanes, len(windows.start) - first) - 1  # the next to end
-    for row in range(len(carried) // lanes):
+    for row in range(rows):
         store(carried, row, zeros(carried))
     for used in range(lane + 1):
         border = at(windows.opening, first + used) * entries
         for entry in range(entries):
             value = cell(job.borders.forward, border + entry)
             store(carried, row_of(wiring, entry, 0) * lanes + used, value)
-    origin = at(job.tracks.first_step, group)
-    steps = at(job.tracks.first_step, group + 1) - origin
-    size = columns(wiring)[3] if job.request.backward else 0
-    unsafe = 0
-    for step in range(steps + 1):
+    steps = at(job.tracks.first_step, group + 1) - at(job.tracks.first_step, group)
+    step = unsafe = 0
+    while True:
         while lane >= 0 and at(windows.length, first + lane) == step:
             _finish(job, first + lane, lane, step, unsafe >> lane & job.request.careful)
             lane -= 1
         if step == steps:
             break
+        opening = step // stage * stage
+        if step == opening and job.request.backward:
+            copy_rows(carried, 0, scratch.checkpoints, step // stage * rows, rows)
+        stop = min(opening + stage, at(windows.length, first + lane) if lane >= 0 else steps)
+        unsafe |= run_steps(
+            job, group, step, stop, job.request.backward and opening + stage >= steps
+        )
+        step = stop
+
+
+@jit
+def run_steps(job: Job, group: int, first: int, stop: int, keeping: int) -> int:
+    """Goes through steps of one stage. Returns a bit for each lane that lost an entry."""
+    wiring, weights, scratch = job.wiring, job.weights, job.scratch
+    origin, size = at(job.tracks.first_step, group), columns(wiring)[3] if keeping else 0
+    base, unsafe = first % job.request.stage * size, 0
+    for step in range(first, stop):
         if step % PERIOD == 0:
             unsafe |= _rescale(wiring, weights, scratch, step)
-        _emit(wiring, weights, job.tracks, scratch.lattice, origin + step, step * size)
-        _advance(wiring, weights, job.tracks, scratch, origin, step, step * size)
+        _emit(wiring, weights, job.tracks, scratch.lattice, origin + step, base)
+        _advance(wiring, weights, job.tracks, scratch, origin, step, base)
+        base += size
+    return unsafe
 
 
 @jit
@@ -128,13 +175,9 @@ def _advance(
     carried, lattice, zero = scratch.carried, scratch.lattice, zeros(scratch.carried)
     entering, emitted, emissions, _, ring = columns(wiring)
     plains, blocks, states = len(wiring.emitter), entering - 1, entering
-    for block in range(blocks):
-        total = zero
-        for edge in range(at(wiring.first_in, block), at(wiring.first_in, block + 1)):
-            total += load(carried, at(wiring.source, edge)) * spread(weights.inward, edge)
-        store(lattice, base + entering + block, total)
-    for block in range(blocks + 1):
-        store(lattice, base + block, load(carried, block))
+    inflow = lattice[(base + entering) * lanes_of(lattice) :]
+    along_edges(wiring.first_in, wiring.source, weights.inward, carried, 0, inflow)
+    copy_rows(carried, 0, lattice, base, blocks + 1)
     store(carried, blocks, zero)
 
     for block in range(plains):
@@ -155,6 +198,8 @@ def _advance(
     pssms, mask = len(wiring.motif), wiring.ring - 1
     for pssm in range(pssms):
         word = ((origin + step) * tracks.motifs + at(wiring.motif, pssm)) * 2
+        fetch(tracks.words, word + 2 * _AHEAD * tracks.motifs)
+        fetch(tracks.words, word + 2 * _AHEAD * tracks.motifs + 1)
         either = load(tracks.words, word) * spread(weights.strand, 2 * pssm)
         either += load(tracks.words, word + 1) * spread(weights.strand, 2 * pssm + 1)
         begun = load(lattice, base + entering + plains + pssm) * either
@@ -171,7 +216,7 @@ def _finish(job: Job, window: int, lane: int, step: int, unsafe: int) -> None:
     cut = at(job.windows.closing, window)
     total = mass = best = number(carried, 0.0)
     scratch.best[lane] = -1
-    for entry in range(entries if cut else len(wiring.first_in)):
+    for entry in range(entries if cut else wiring.blocks + 1):
         value = cell(carried, row_of(wiring, entry, step) * lanes + lane)
         mass += value
         value = value * cell(borders.backward, cut * entries + entry)
@@ -188,6 +233,6 @@ def _finish(job: Job, window: int, lane: int, step: int, unsafe: int) -> None:
     weight = 0.0 if unsafe or score == -math.inf else job.request.weight[window]
     norm = inverse(total) * number(carried, weight)
     store(scratch.norms, lane, norm)
-    for block in range(len(wiring.first_in) if job.request.counting and not cut else 0):
+    for block in range(wiring.blocks + 1 if job.request.counting and not cut else 0):
         ending = cell(carried, block * lanes + lane) * cell(borders.backward, block)
         job.counts.stops[block] += plain(ending * norm)

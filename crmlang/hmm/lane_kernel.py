@@ -6,7 +6,7 @@ pass serves single and double precision, logarithms and Viterbi, on any vector u
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numba
@@ -62,8 +62,12 @@ def _read(builder: ir.IRBuilder, data: Any, index: Any, vector: Any) -> Any:
     return builder.load(_at(builder, data, index, vector), align=1)
 
 
+def _places(indices: Sequence[int]) -> Any:
+    return ir.VectorType(ir.IntType(32), len(indices))(list(indices))
+
+
 def _spread(builder: ir.IRBuilder, single: Any, lanes: int) -> Any:
-    return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), lanes)(0))
+    return builder.shuffle_vector(single, single, _places([0] * lanes))
 
 
 def _first(builder: ir.IRBuilder, row: Any) -> Any:
@@ -100,6 +104,22 @@ def load(_typing: Any, array: Any, _row: Any) -> Any:
 
 
 @llvm
+def fetch(_typing: Any, array: Any, _row: Any) -> Any:
+    """Starts a row on its way to the cache. It may lie past the array's end."""
+    word, line = ir.IntType(32), ir.VectorType(ir.IntType(8), 64)
+    kind = ir.FunctionType(ir.VoidType(), [line.element.as_pointer(), word, word, word])
+
+    def write(builder: ir.IRBuilder, data: Any, row: Any) -> None:
+        call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        first = _at(builder, data, row, _row_of(array).vector)
+        for half in range(2):
+            place = builder.bitcast(_at(builder, first, _INDEX(half), line), kind.args[0])
+            builder.call(call, [place, word(0), word(3), word(1)])
+
+    return _coded(types.void(array, types.int64), write)
+
+
+@llvm
 def cell(_typing: Any, array: Any, _index: Any) -> Any:
     """One number, as a row of one lane."""
     row = _row_of(array, 1)
@@ -116,21 +136,42 @@ def spread(_typing: Any, array: Any, _index: Any) -> Any:
     )
 
 
+def _look_up(array: Any, keys: Any, size: int) -> Any:
+    lanes, entry = _row_of(array).lanes, _row_of(array, size).vector
+
+    def write(builder: ir.IRBuilder, data: Any, first: Any, all_keys: Any, step: Any) -> Any:
+        table, own = _at(builder, data, first, entry), builder.mul(step, _INDEX(lanes))
+        places = (builder.gep(all_keys, [builder.add(own, _INDEX(at))]) for at in range(lanes))
+        parts = [
+            _read(builder, table, builder.zext(builder.load(p), _INDEX), entry) for p in places
+        ]
+        while len(parts) > 1:
+            both = _places(range(2 * parts[0].type.count))
+            parts = [
+                builder.shuffle_vector(*parts[at : at + 2], both) for at in range(0, len(parts), 2)
+            ]
+        return parts[0]
+
+    return _coded(_row_of(array, lanes * size)(array, types.int64, keys, types.int64), write)
+
+
 @llvm
 def look_up(_typing: Any, array: Any, _first: Any, keys: Any, _step: Any) -> Any:
     """In each lane, `array[first + key]` for the lane's key at this step."""
-    row, single = _row_of(array), _row_of(array, 1).vector
+    return _look_up(array, keys, 1)
 
-    def write(builder: ir.IRBuilder, data: Any, first: Any, all_keys: Any, step: Any) -> Any:
-        table, result = _at(builder, data, first, single), row.vector(None)
-        own = builder.gep(all_keys, [builder.mul(step, _INDEX(row.lanes))])
-        for lane in map(_INDEX, range(row.lanes)):
-            key = builder.zext(builder.load(builder.gep(own, [lane])), _INDEX)
-            value = builder.extract_element(_read(builder, table, key, single), _INDEX(0))
-            result = builder.insert_element(result, value, lane)
-        return result
 
-    return _coded(row(array, types.int64, keys, types.int64), write)
+@llvm
+def look_up_pairs(_typing: Any, array: Any, _first: Any, keys: Any, _step: Any) -> Any:
+    """The same for entries of two numbers, which stay side by side."""
+    return _look_up(array, keys, 2)
+
+
+@llvm
+def unpaired(_typing: Any, row: Any) -> Any:
+    """The first number of every pair, then the second of every pair."""
+    order = _places([*range(0, row.lanes, 2), *range(1, row.lanes, 2)])
+    return _coded(row(row), lambda builder, value: builder.shuffle_vector(value, value, order))
 
 
 @llvm

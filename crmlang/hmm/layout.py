@@ -22,6 +22,7 @@ LANES = {SINGLE: 32, DOUBLE: 16, LOGS: 1, BEST: 16}
 
 LETTERS = 5  # A, C, G, T and any other
 PERIOD = 8  # bases from one rescaling to the next
+TILE = 4  # blocks whose edges are followed together, in registers
 GROUP = 4  # columns of a motif that one table covers
 KEYS = LETTERS**GROUP
 
@@ -35,9 +36,10 @@ class Wiring(NamedTuple):
     motif: Ints  # by PSSM block
     width: Ints
     first_word: Ints  # the carried entry that is one base into its word
-    first_in: Ints  # by block, into `source`
+    blocks: int
+    first_in: Ints  # by tile of blocks, into `source`
     source: Ints
-    first_out: Ints  # by block and start, into `target`
+    first_out: Ints  # by tile of blocks and start, into `target`
     target: Ints
     block: Ints  # by carried entry
     home: Ints  # by carried entry: its row, or for a word that of its block in the ring of words
@@ -47,8 +49,8 @@ class Wiring(NamedTuple):
 
 
 class Weights(NamedTuple):
-    inward: Numbers  # edges, in the order of `source`
-    outward: Numbers  # edges, in the order of `target`
+    inward: Numbers  # edges, by `source` and block of the tile
+    outward: Numbers  # edges, by `target` and block of the tile
     stay: Numbers  # by state
     onward: Numbers  # to the next state, or out of the block
     skip: Numbers  # to this state from the block's first
@@ -81,8 +83,8 @@ class Tracks(NamedTuple):
 
 class Reader(NamedTuple):
     code_of: Bytes  # by letter
-    tables: Numbers  # a word's ratio is the product of one entry from each of its tables
-    first_table: Ints  # by motif and strand
+    tables: Numbers  # a word's ratios, by strand, are products of one entry from each of its tables
+    first_table: Ints  # by motif
     order: int  # the letters before a base that its symbol holds
     reach: int  # the widest motif
     codes: Bytes  # scratch
@@ -100,7 +102,9 @@ class Borders(NamedTuple):
 
 class Scratch(NamedTuple):
     carried: Numbers
-    lattice: Numbers  # by step: leaving, entering, having emitted, and the emissions
+    rest: Numbers  # the backward values of the carried entries
+    checkpoints: Numbers  # `carried`, at the start of each stage
+    lattice: Numbers  # by step of a stage: leaving, entering, having emitted, and emissions
     scales: Numbers  # by period
     entering: Numbers  # backward values for one period, by step and block
     spare: Numbers
@@ -111,7 +115,7 @@ class Scratch(NamedTuple):
 class Counts(NamedTuple):
     """Sums over all windows. Those of edges and branches still lack their own probability."""
 
-    edges: Numbers  # in the order of `target`
+    edges: Numbers  # as in `Weights.outward`
     branches: Numbers  # by state: a loop's repeats, or a jump's skips
     strands: Numbers
     plain: Numbers
@@ -131,6 +135,7 @@ class Findings(NamedTuple):
 
 
 class Request(NamedTuple):
+    stage: int  # the steps whose lattice is held at once, few enough to stay in the cache
     backward: int
     counting: int
     careful: int  # whether to give up on a window in which an entry fell below the safe range

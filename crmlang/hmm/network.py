@@ -8,7 +8,7 @@ from attrs import evolve
 
 from crmlang.arrays import Floats, Ints, ranges, running_starts
 from crmlang.hmm import numbers
-from crmlang.hmm.layout import BEST, DOUBLE, LANES, Counts, Weights, Wiring
+from crmlang.hmm.layout import BEST, DOUBLE, TILE, Counts, Weights, Wiring
 from crmlang.model.background import Background, contexts
 from crmlang.model.hmm import Block, BlockHmm, Emission
 from crmlang.model.motif import Motif
@@ -90,8 +90,9 @@ class Network:
         lengths = np.array([block.length for block in plain], int)
         widths = np.array([block.length for block in self.blocks if block.motif], int)
         inner = np.flatnonzero((self.targets >= 0) & (self.initial[self.edges] > 0))
-        self._inward = inner[np.argsort(self.targets[inner], kind="stable")]
-        self._outward = inner[np.argsort(self.sources[inner], kind="stable")]
+        sources, targets, edges = self.sources[inner], self.targets[inner], self.edges[inner]
+        first_in, source, self._inward = _tiled(targets, sources, edges, count)
+        first_out, target, self._outward = _tiled(sources, targets, edges, count + 1)
         self._state_block = np.repeat(np.arange(len(plain)), lengths)
         word_pssm = np.repeat(np.arange(len(widths)), widths - 1)
         ring = count + 1 + len(self._state_block)
@@ -102,10 +103,11 @@ class Network:
             motif=np.array([motifs.index(b.motif.name) for b in self.blocks if b.motif], int),
             width=widths,
             first_word=ring + running_starts(widths - 1),
-            first_in=running_starts(np.bincount(self.targets[inner], minlength=count)),
-            source=self.sources[self._inward],
-            first_out=running_starts(np.bincount(self.sources[inner], minlength=count + 1)),
-            target=self.targets[self._outward],
+            blocks=count,
+            first_in=first_in,
+            source=source,
+            first_out=first_out,
+            target=target,
             block=np.concatenate((np.arange(count + 1), self._state_block, len(plain) + word_pssm)),
             home=np.concatenate((np.arange(ring), ring + word_pssm)),
             age=np.concatenate((np.zeros(ring, int), ranges(np.ones_like(widths), widths - 1))),
@@ -116,7 +118,8 @@ class Network:
     @property
     def step_rows(self) -> int:
         """The rows that one base takes in the lattice."""
-        return 2 * len(self.blocks) + 1 + len(self._stay) + len(self.emissions)
+        entering = TILE * (len(self.wiring.first_in) - 1)
+        return len(self.blocks) + 1 + entering + len(self._stay) + len(self.emissions)
 
     @cached_property
     def _cells(self) -> tuple[Ints, Ints]:
@@ -132,10 +135,10 @@ class Network:
         if arithmetic == BEST:
             values = self._with_repeats_joined(values)
         steps, ratios = numbers.held(values, arithmetic), numbers.held(4 * values, arithmetic)
-        edges, (plain, chains) = steps[self.edges], self._cells
+        plain, chains = self._cells
         return Weights(
-            inward=edges[self._inward],
-            outward=edges[self._outward],
+            inward=steps[self._inward],
+            outward=steps[self._outward],
             stay=steps[self._stay],
             onward=steps[self._onward],
             skip=steps[self._skip],
@@ -171,20 +174,17 @@ class Network:
 
     def uses(self, counts: Counts, values: Floats) -> Floats:
         """How often each probability is expected to have been used."""
-        lanes, (plain, chains) = LANES[counts.edges.dtype], self._cells
-        edges, branches, strands, letters = (
-            numbers.ordinary(part).reshape(-1, lanes).sum(axis=1) for part in counts[:4]
-        )
-        taken, ending = self.edges[self._outward], self.targets < 0
-        edges, branch = edges * values[taken], np.maximum(self._stay, self._skip)
-        entered = np.bincount(self.wiring.target, edges, len(self.blocks))
+        (plain, chains), taken, ending = self._cells, self._outward, self.targets < 0
+        edges = numbers.row_sums(counts.edges, values[taken])
+        branch = np.maximum(self._stay, self._skip)
+        entered = np.bincount(self.wiring.target.repeat(TILE), edges, len(self.blocks))
         parts = (
             (taken, edges),
             (self.edges[ending], counts.stops[self.sources[ending]]),
-            (branch, branches * values[branch]),
+            (branch, numbers.row_sums(counts.branches, values[branch])),
             (self._onward, entered[self._state_block]),  # each state of a loop is left once
-            (self._strand, strands),
-            (plain[:, :4].ravel(), letters),
+            (self._strand, numbers.row_sums(counts.strands)),
+            (plain[:, :4].ravel(), numbers.row_sums(counts.plain)),
             (chains, counts.chains),
         )
         places, amounts = map(np.concatenate, zip(*parts, strict=True))
@@ -207,6 +207,16 @@ class Network:
         )
         edges = zip(self.hmm.edges, cells[3:], strict=False)
         return BlockHmm(self.hmm.name, blocks, tuple(e.with_probability(p) for e, p in edges))
+
+
+def _tiled(own: Ints, other: Ints, edges: Ints, count: int) -> tuple[Ints, Ints, Ints]:
+    """Groups edges by the tile of their own end: each tile's first entry, each entry's other end,
+    and its edge with each block of the tile."""
+    pairs, entry = np.unique(own // TILE * (count + 1) + other, return_inverse=True)
+    tile, ends = np.divmod(pairs, count + 1)
+    table = np.full((len(pairs), TILE), _NEVER)
+    table[entry, own % TILE] = edges
+    return running_starts(np.bincount(tile, minlength=-(-count // TILE))), ends, table.ravel()
 
 
 def _chain(old: Background, cells: list[float], first: int) -> Background:

@@ -24,8 +24,16 @@ def held(values: Floats, arithmetic: Arithmetic) -> Numbers:
         return np.log2(values, dtype=np.float64).ravel().view(arithmetic)
 
 
-def ordinary(values: Numbers) -> Floats:
-    return np.exp2(values.view(np.float64)) if values.dtype.names else values.astype(np.float64)
+def row_sums(values: Numbers, factors: Floats | None = None) -> Floats:
+    """The sum of each row, times its factor, as ordinary numbers."""
+    table = values.reshape(-1, LANES[values.dtype])
+    factors = np.ones(len(table)) if factors is None else factors
+    used, sums = factors > 0, np.zeros(len(table))  # the others may have overflowed
+    if values.dtype.names:
+        sums[used] = np.exp2(in_bits(table[used]) + np.log2(factors[used, None])).sum(axis=1)
+    else:
+        sums[used] = table.sum(axis=1, dtype=np.float64)[used] * factors[used]
+    return sums
 
 
 def in_bits(values: Numbers) -> Floats:

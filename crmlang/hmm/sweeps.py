@@ -13,6 +13,7 @@ from crmlang.hmm.layout import (
     DOUBLE,
     LANES,
     PERIOD,
+    TILE,
     Borders,
     Findings,
     Job,
@@ -26,6 +27,7 @@ from crmlang.native import Kernel
 
 _sweep = Kernel("crmlang.hmm.backward_kernel", "sweep", vectorise=False)
 _trace = Kernel("crmlang.hmm.viterbi_kernel", "trace", vectorise=False)
+_STAGE_ROWS, _WHOLE_ROWS = 3000, 12_000  # of 128 bytes
 _kept = threading.local()  # fresh memory for each lattice would cost more than filling it
 
 
@@ -91,12 +93,15 @@ class Sweeper:
         weights = np.ones(len(which)) if wanted.weights is None else wanted.weights[windows.record]
         floor = numbers.held(np.array([wanted.floor]), arithmetic)
         careful = arithmetic == DOUBLE
-        request = Request(wanted.backward, wanted.uses, careful, weights, floor, wanted.tracked)
+        stage = self._stage(steps := int(tracks.first_step[1]))
+        request = Request(
+            stage, wanted.backward, wanted.uses, careful, weights, floor, wanted.tracked
+        )
         window, offset, block = np.empty((3, room), int)
         posterior, flow = np.empty(2 * room), np.empty(cells if len(wanted.tracked) else 0)
         found = Findings(np.empty(len(which)), window, offset, block, posterior, flow)
         counts = network.empty_counts(arithmetic)
-        scratch = self._scratch(int(tracks.first_step[1]), wanted.backward)
+        scratch = self._scratch(steps, stage, wanted.backward)
         model = network.wiring, self._weights
         job = Job(*model, windows, tracks, self._flat_borders, request, scratch, counts, found)
         count = (_trace if arithmetic == BEST else _sweep)(job)
@@ -108,18 +113,27 @@ class Sweeper:
         sites = Candidates(start, motif, plus, minus)
         if len(flow):
             lanes, lane = LANES[arithmetic], np.arange(len(which))
-            steps = ranges(tracks.first_step[lane // lanes], windows.length)
-            flow = flow[steps * lanes + np.repeat(lane % lanes, windows.length)]
+            step = ranges(tracks.first_step[lane // lanes], windows.length)
+            flow = flow[step * lanes + np.repeat(lane % lanes, windows.length)]
         return Swept(which, found.bits, uses, sites, which[window], flow)
 
-    def _scratch(self, steps: int, backward: bool) -> Scratch:
+    def _stage(self, steps: int) -> int:
+        """A lattice that spills from the cache costs more than working it out twice."""
+        if self.arithmetic.names or steps * self.network.step_rows <= _WHOLE_ROWS:
+            return max(steps, PERIOD)
+        return max(_STAGE_ROWS // self.network.step_rows // PERIOD, 1) * PERIOD
+
+    def _scratch(self, steps: int, stage: int, backward: bool) -> Scratch:
         wiring, lanes = self.network.wiring, LANES[self.arithmetic]
+        carried = int(wiring.first_word[0]) + wiring.ring * len(wiring.motif)
         sizes = (
-            int(wiring.first_word[0]) + wiring.ring * len(wiring.motif),
-            self.network.step_rows * (steps if backward else 1),
+            carried,
+            carried,
+            carried * (steps // stage + 1) * backward,
+            self.network.step_rows * (stage if backward else 1) + TILE,
             steps // PERIOD,
-            PERIOD * len(wiring.first_in),
-            wiring.emitters + 2,
+            PERIOD * (wiring.blocks + 1),
+            wiring.blocks + 1 + TILE,
             1,
         )
         size = sum(sizes) * lanes * self.arithmetic.itemsize

@@ -3,7 +3,7 @@
 import numpy as np
 
 from crmlang.arrays import Bytes, Floats
-from crmlang.hmm.lane_kernel import lanes_of, look_up, store
+from crmlang.hmm.lane_kernel import lanes_of, look_up_pairs, store, unpaired
 from crmlang.hmm.layout import GROUP, KEYS, LETTERS, Numbers, Reader, Tracks, Windows
 from crmlang.native.jit import jit
 
@@ -25,13 +25,13 @@ def lay_out(letters: Bytes, windows: Windows, reader: Reader, tracks: Tracks) ->
         _spell(codes, tracks.symbols[origin * lanes :], steps * lanes, reader.order + 1, lanes)
         _spell(here, keys, (steps + reader.reach) * lanes, GROUP, lanes)
         for step in range(steps):
-            for strand in range(2 * tracks.motifs):
-                first = reader.first_table[strand]
-                value = look_up(reader.tables, first * KEYS, keys, step)
-                for table in range(first + 1, reader.first_table[strand + 1]):
+            for motif in range(tracks.motifs):
+                first = reader.first_table[np.uint64(motif)]
+                both = look_up_pairs(reader.tables, first * KEYS, keys, step)
+                for table in range(first + 1, reader.first_table[np.uint64(motif + 1)]):
                     place = step + (table - first) * GROUP
-                    value = value * look_up(reader.tables, table * KEYS, keys, place)
-                store(tracks.words, (origin + step) * 2 * tracks.motifs + strand, value)
+                    both = both * look_up_pairs(reader.tables, table * KEYS, keys, place)
+                store(tracks.words, (origin + step) * tracks.motifs + motif, unpaired(both))
     return 0
 
 

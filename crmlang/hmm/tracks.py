@@ -96,13 +96,13 @@ class Alphabet:
 
 @lru_cache(maxsize=8)
 def _word_tables(alphabet: Alphabet, arithmetic: numbers.Arithmetic) -> tuple[Numbers, Ints]:
-    strands = [strand for ratios in alphabet.ratios for strand in (ratios, ratios[::-1, ::-1])]
-    sizes = np.array([-(-len(strand) // GROUP) for strand in strands], int)
-    firsts = running_starts(sizes)
-    columns = np.ones((firsts[-1] * GROUP, LETTERS))
-    for strand, first in zip(strands, firsts * GROUP, strict=False):
-        columns[first : first + len(strand)] = np.pad(strand, ((0, 0), (0, 1)))
-    tables = np.einsum("ta,tb,tc,td->tabcd", *(columns[at::GROUP] for at in range(GROUP)))
+    ratios = alphabet.ratios
+    firsts = running_starts(np.array([-(-len(word) // GROUP) for word in ratios], int))
+    columns = np.ones((firsts[-1] * GROUP, LETTERS, 2))
+    for word, first in zip(ratios, firsts * GROUP, strict=False):
+        strands = np.dstack((word, word[::-1, ::-1]))
+        columns[first : first + len(word)] = np.pad(strands, ((0, 0), (0, 1), (0, 0)))
+    tables = np.einsum("tas,tbs,tcs,tds->tabcds", *(columns[at::GROUP] for at in range(GROUP)))
     return numbers.held(tables, arithmetic), firsts
 
 

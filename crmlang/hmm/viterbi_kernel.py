@@ -4,13 +4,13 @@ import math
 
 from crmlang.hmm.forward_kernel import at, columns, forward
 from crmlang.hmm.lane_kernel import bits, cell, lanes_of, number, store
-from crmlang.hmm.layout import Job
+from crmlang.hmm.layout import TILE, Job
 from crmlang.native.jit import jit
 
 
 @jit
 def trace(job: Job) -> int:
-    """Like `sweep`. All of a backward border's probability lies in the entry on the best path."""
+    """Like `sweep`, in one stage. A backward border holds only the entry on the best path."""
     windows, lanes, entries = job.windows, lanes_of(job.scratch.carried), len(job.wiring.home)
     sites = 0
     for window in range(len(windows.start)):
@@ -66,9 +66,12 @@ def _step_back(job: Job, lane: int, step: int, entry: int) -> tuple[int, int]:
 @jit
 def _best_source(job: Job, lane: int, step: int, block: int) -> int:
     best, chosen = -math.inf, 0
-    for edge in range(at(job.wiring.first_in, block), at(job.wiring.first_in, block + 1)):
+    tile, place = block // TILE, block % TILE
+    for edge in range(at(job.wiring.first_in, tile), at(job.wiring.first_in, tile + 1)):
         source = at(job.wiring.source, edge)
-        value = _value(job, lane, step, source) + bits(cell(job.weights.inward, edge))
+        value = _value(job, lane, step, source) + bits(
+            cell(job.weights.inward, TILE * edge + place)
+        )
         if value > best:
             best, chosen = value, source
     return chosen
