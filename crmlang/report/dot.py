@@ -1,10 +1,13 @@
 """Graphs in the DOT language of Graphviz."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crmlang.diagnostics import error
 from crmlang.syntax.nodes import END, START
+
+if TYPE_CHECKING:
+    from crmlang.io.table import Table
 
 Arrow = tuple[str, str, float, str]  # source, target, probability, label
 
@@ -41,6 +44,17 @@ def _block_graph(hmm: dict[str, Any]) -> str:
     boxes = {block["name"]: (label(block), bool(block["motif"])) for block in hmm["blocks"]}
     edges = ((edge["from"], edge["to"], edge["probability"]) for edge in hmm["edges"])
     return digraph(hmm["name"], boxes, ((*edge, f"{edge[2]:.3g}") for edge in edges if edge[2]))
+
+
+def grammar_graph(table: "Table") -> str:
+    """Which site follows which, from the table of `grammar`."""
+    columns = (table[name] for name in ("from", "to", "probability", "count", "gap"))
+    arrows = [
+        (source, target, share, f"{share:.2f} (n = {count:.0f})\n{gap} bp")
+        for source, target, share, count, gap in zip(*columns, strict=True)
+    ]
+    sites = {name: (name, True) for name in table["from"] if name != START}
+    return digraph("grammar", sites, arrows)
 
 
 def _quoted(text: str) -> str:

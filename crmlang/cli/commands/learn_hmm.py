@@ -1,0 +1,83 @@
+"""`learn hmm` and `grammar`."""
+
+import os
+from argparse import Namespace
+
+import crmlang
+from crmlang.cli import learning, options
+
+_SEARCH = {
+    "population": (int, "models trained in each generation (default 12; paper 30)"),
+    "generations": (int, "at most (default 40; paper 100)"),
+    "blocks": (int, "in a model, at most (25)"),
+    "rounds": (int, "of Baum-Welch for each new model (default 6; paper 3)"),
+    "penalty": (float, "nats of fitness that each free number costs (default 2; paper 0.5)"),
+    "members": (int, "of the ensemble, at most (3)"),
+    "patience": (int, "default only: stop after so many generations without gain (6; 0 never)"),
+    "selection": (float, "paper only: the strength of Boltzmann selection (0.3)"),
+    "crossover": (float, "paper only: the chance that two parents swap blocks (0.5)"),
+    "mutation": (float, "paper only: the chance that a child mutates (0.5)"),
+    "within": (int, "paper only: the distance D of the label priors (80)"),
+}
+_SHARED = ("motifs", "jaspar", "discover", "cv", "folds", "seed", "threads")
+
+
+def add_commands(commands: options.Commands) -> None:
+    parser = options.add_command(commands, "learn hmm", learn_hmm)
+    learning.add_learning(parser)
+    add = parser.add_argument_group("search").add_argument
+    add("--method", choices=("default", "paper"), default="default", help="paper: Won et al. 2008")
+    for name, (kind, text) in _SEARCH.items():
+        add(f"--{name}", type=kind, metavar="N" if kind is int else "X", help=text)
+    add("--checkpoint", metavar="FILE", help="save each generation here, and go on from it")
+
+    parser = options.add_command(commands, "grammar", grammar)
+    options.add_spec(parser)
+    parser.add_argument(
+        "sequences", nargs="*", metavar="SEQS", type=options.input_path,
+        help="records to decode (default: 1,000 drawn from the model)",
+    )  # fmt: skip
+    options.add_reading(parser)
+    options.add_output(parser, ("tsv", "jsonl", "dot"))
+    parser.add_argument("--dot", dest="format", action="store_const", const="dot", help="as DOT")
+    options.add_seed(parser)
+    options.add_threads(parser)
+
+
+def learn_hmm(arguments: Namespace) -> int:
+    """evolve an ensemble of block HMMs"""
+    from crmlang.api import learn_hmm as api
+    from crmlang.cli.progress import Bar
+    from crmlang.diagnostics import error
+    from crmlang.learn.cluster import cluster_executor
+
+    learning.check_arguments(arguments)
+    outputs = map(os.path.realpath, filter(None, ("-", arguments.output, arguments.roc)))
+    if arguments.checkpoint and os.path.realpath(arguments.checkpoint) in outputs:
+        raise error("bad-option", "the checkpoint needs a file of its own")
+    given = {
+        name: getattr(arguments, name) for name in (*_SEARCH, *_SHARED, "method", "checkpoint")
+    }
+    with cluster_executor(arguments.scheduler) as executor, Bar() as bar:
+        given |= {"executor": executor, "progress": bar.update, **learning.inputs_of(arguments)}
+        learned = api.learn_hmm(arguments.pos, arguments.neg, **given)
+    return learning.write_learned(learned, arguments)
+
+
+def grammar(arguments: Namespace) -> None:
+    """show which site follows which under an hmm or ensemble"""
+    from crmlang import files
+    from crmlang.api import grammars
+    from crmlang.cli.output import refuse_to_overwrite, write_tables
+    from crmlang.report.dot import grammar_graph
+    from crmlang.workers import Workers
+
+    lists = arguments.regions, arguments.genes, arguments.ids
+    refuse_to_overwrite(arguments.output, arguments.spec, *arguments.sequences, *lists)
+    given = {name: getattr(arguments, name) for name in ("model", "seed", "threads")}
+    given |= options.reading_of(arguments)
+    table = grammars.grammar(crmlang.load(arguments.spec), arguments.sequences or None, **given)
+    if (arguments.format or arguments.output.lower().rpartition(".")[2]) in ("dot", "gv"):
+        files.write_text(arguments.output, grammar_graph(table))
+    else:
+        write_tables([table], arguments.output, arguments.format, Workers(1))

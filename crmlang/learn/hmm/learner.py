@@ -1,0 +1,188 @@
+"""From records to a spec with an ensemble."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import evolve, frozen
+
+from crmlang.diagnostics import error
+from crmlang.hmm.labels import label_gains
+from crmlang.learn.candidates import Candidates
+from crmlang.learn.dataset import Dataset
+from crmlang.learn.evaluation import Progress, evaluate
+from crmlang.learn.hmm import choosing, matrices
+from crmlang.learn.hmm.checkpoint import Checkpoint, Generation
+from crmlang.learn.hmm.drafts import with_motifs
+from crmlang.learn.hmm.lineages import DEAD, FULL_ROUNDS, Lineages
+from crmlang.learn.hmm.paper import Paper, without_sites
+from crmlang.learn.hmm.roles import with_roles
+from crmlang.learn.hmm.seeds import null_models
+from crmlang.learn.hmm.settings import Settings
+from crmlang.learn.hmm.trainer import Trainer
+from crmlang.learn.rounding import rounded_motif
+from crmlang.model.background import Background
+from crmlang.model.hmm import BlockHmm
+from crmlang.model.motif import Matrix, Motif
+from crmlang.model.spec import ResolvedSpec
+from crmlang.model.writing import to_lines
+from crmlang.stats.ranking import sweep
+from crmlang.syntax import nodes
+from crmlang.workers import Workers
+
+ENSEMBLE = "learned"
+SEARCH_BASES = 300_000  # of positives; and of negatives, for null models
+CONTRAST_BASES = 1_000_000  # of each class
+LONGEST_RECORD = 100_000
+_DIGITS = 3
+
+Pairing = list[tuple[BlockHmm, BlockHmm]]  # members, each with its null model
+
+
+@frozen(eq=False)
+class Evolved:
+    spec: ResolvedSpec
+    history: tuple[float, ...]
+    interrupted: bool
+
+
+def _quiet(*_: object) -> None:
+    pass
+
+
+def learn_spec(settings: Settings, candidates: Candidates, data: Dataset) -> ResolvedSpec:
+    """The learner of one fold."""
+    return learn(settings, candidates, data, Workers(1)).spec
+
+
+def learn(
+    settings: Settings,
+    candidates: Candidates,
+    data: Dataset,
+    workers: Workers,
+    progress: Progress | None = None,
+    checkpoint: Checkpoint | None = None,
+) -> Evolved:
+    if data.sequences.records.lengths.max() > LONGEST_RECORD:
+        hint = "cut promoters or peaks from them with --genome"
+        raise error("too-large", f"records may have at most {LONGEST_RECORD:,} bases", hint=hint)
+    report, is_paper = progress or _quiet, settings.method == "paper"
+    report("choosing motifs", 0, None)
+    classes = [
+        choosing.at_most(s, CONTRAST_BASES, settings.seed) for s in (data.positives, data.negatives)
+    ]
+    positives, negatives = (choosing.at_most(s, SEARCH_BASES, settings.seed) for s in classes)
+    background = choosing.best_background(positives)
+    background = Background(background.shares) if is_paper else background
+    given = [
+        _candidate(m, is_paper)
+        for m in candidates.for_training(data, settings.seed, workers.threads)
+    ]
+    if not given:
+        raise error(
+            "no-motifs", "no motif was found in the positives", hint="give some with --motifs"
+        )
+    motifs = choosing.shortlist(given, Dataset.of(*classes), background)
+    trainer = Trainer(positives, motifs, background, settings.penalty)
+    search = (Paper if is_paper else Lineages)(trainer, settings, workers)
+    state, interrupted = _evolve(search, trainer, settings, report, checkpoint)
+    if not np.isfinite(state.best.fitness):
+        raise error("impossible", "no model could produce all the positives", hint="raise --blocks")
+
+    report("training the ensemble", 0, None)
+    members, nulls = search.members(state), Trainer(negatives, motifs, background, settings.penalty)
+    if is_paper:
+        pairing = _with_labels(members, trainer, nulls, settings.within, workers)
+    else:
+        trainer = matrices.adapted(trainer, members[0])
+        members = [with_motifs(member, trainer.motifs) for member in members]
+        members = list(workers.map(lambda hmm: trainer.train(hmm, FULL_ROUNDS).hmm, members))
+        null, motifs = _best_null(nulls, workers), trainer.motifs
+        if not data.shuffled and not interrupted:
+            from crmlang.learn.hmm.contrast import Contrast
+
+            sides = [Trainer(side, motifs, background, 0) for side in classes]
+            (*members, null), moved = Contrast(
+                (sides[0], sides[1]), [*members, null], workers
+            ).trained()
+            motifs = tuple(moved)
+        pairing = [(member, null) for member in members]
+    spec = _written(pairing, motifs, background)
+    return Evolved(_with_threshold(spec, data, workers.threads), state.history, interrupted)
+
+
+def _candidate(motif: Motif, is_paper: bool) -> Motif:
+    profile = motif.profile
+    if is_paper and isinstance(profile, Matrix) and profile.kind == "counts":
+        profile = evolve(profile, pseudocount=1.0)
+    return evolve(motif, profile=profile, cutoff=None)
+
+
+def _evolve(
+    search: Paper | Lineages,
+    trainer: Trainer,
+    settings: Settings,
+    report: Progress,
+    checkpoint: Checkpoint | None,
+) -> tuple[Generation, bool]:
+    """The last generation, and whether the search was interrupted."""
+    state = (checkpoint and checkpoint.load(trainer.motifs)) or search.first()
+    try:
+        while True:
+            if checkpoint:
+                checkpoint.save(state)
+            report(
+                f"evolving: fitness {state.history[-1]:,.1f}", state.number, settings.generations
+            )
+            if state.number >= settings.generations or search.is_done(state):
+                return state, False
+            state = search.following(state)
+    except KeyboardInterrupt:
+        return state, True
+
+
+def _best_null(trainer: Trainer, workers: Workers) -> BlockHmm:
+    trained = workers.map(lambda hmm: trainer.train(hmm, FULL_ROUNDS), null_models(trainer))
+    return max(trained, key=lambda each: each.fitness).hmm
+
+
+def _with_labels(
+    members: Sequence[BlockHmm], trainer: Trainer, nulls: Trainer, within: int, workers: Workers
+) -> Pairing:
+    sequences, motifs, background = trainer.sequences, trainer.motifs, trainer.background
+    labelled = Trainer(
+        sequences, motifs, background, 0, label_gains(sequences, motifs, background, within)
+    )
+
+    def pair(member: BlockHmm) -> tuple[BlockHmm, BlockHmm]:
+        trained = labelled.train(member, FULL_ROUNDS).without_edges(DEAD)
+        plain = without_sites(trained)
+        null = nulls.train(plain if plain.blocks else next(null_models(nulls)), FULL_ROUNDS)
+        return trained, null.without_edges(DEAD)
+
+    return list(workers.map(pair, members))
+
+
+def _written(pairing: Pairing, motifs: Sequence[Motif], background: Background) -> ResolvedSpec:
+    members, nulls = (list(dict.fromkeys(side)) for side in zip(*pairing, strict=True))
+    names = {hmm: f"grammar{number}" for number, hmm in enumerate(members, 1)}
+    names |= {hmm: f"null{n}" if len(nulls) > 1 else "null" for n, hmm in enumerate(nulls, 1)}
+    gc = sum(background.composition[1:3])
+    hmms = [to_lines(with_roles(hmm, name, gc), background, _DIGITS) for hmm, name in names.items()]
+    lines = dict.fromkeys(nodes.Member(names[member], names[null]) for member, null in pairing)
+    used = {name for hmm in hmms for name in hmm.motifs}
+    kept = tuple(rounded_motif(motif) for motif in motifs if motif.name in used)
+    return ResolvedSpec(background, kept, (nodes.Ensemble(ENSEMBLE, tuple(lines)), *hmms))
+
+
+def _with_threshold(spec: ResolvedSpec, data: Dataset, threads: int) -> ResolvedSpec:
+    """The roundest number that gives the best F1 on the training records."""
+    levels, tp, fp = sweep(
+        data.labels, np.nan_to_num(evaluate(spec, data, threads).scores, posinf=1e9, neginf=-1e9)
+    )
+    best = int(np.argmax(tp / (tp + fp + data.labels.sum())))
+    high, low = float(levels[best]), float(np.append(levels, levels[-1] - 2)[best + 1])
+    rounded = (round((high + low) / 2, digits) for digits in range(12))
+    threshold = next((value for value in rounded if low < value <= high), high)
+    ensemble, *hmms = spec.models
+    lines = (*ensemble.lines, nodes.Threshold(threshold))
+    return evolve(spec, models=(evolve(ensemble, lines=lines), *hmms))  # type: ignore[arg-type]

@@ -1,0 +1,96 @@
+"""Trains candidate models on one set of records, and says how fit they are."""
+
+import math
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+from attrs import frozen
+
+from crmlang.arrays import Floats
+from crmlang.hmm.engine import Engine
+from crmlang.hmm.layout import SINGLE
+from crmlang.hmm.network import Network
+from crmlang.hmm.sweeps import Candidates, Wanted
+from crmlang.hmm.tracks import Alphabet
+from crmlang.hmm.training import baum_welch, with_compositions
+from crmlang.io.sequences import Sequences
+from crmlang.learn.hmm.drafts import Draft
+from crmlang.model.background import Background
+from crmlang.model.hmm import CHAIN_ORDER, BlockHmm
+from crmlang.model.motif import Motif
+
+_STEP_ROWS = 256  # of a large model; it only sets the length of windows
+_EDGE_PRIOR, _OTHER_PRIOR = 0.02, 0.5  # pseudocounts
+_SETTLED = 0.05  # nats
+
+
+@frozen(eq=False)
+class Trained:
+    """`fitness` is the log-likelihood in nats, against equal bases, less the penalty."""
+
+    hmm: BlockHmm
+    fitness: float
+    edge_uses: tuple[float, ...]
+
+    def without_edges(self, least: float, keep_ends: bool = True) -> BlockHmm:
+        """Without the edges that are used less often than this. With `keep_ends`, records that
+        have no site keep a way through."""
+        draft = Draft(self.hmm)
+        plain = {"start", "end", *draft.loops} if keep_ends else set()
+        for edge, uses in zip(self.hmm.edges, self.edge_uses, strict=True):
+            onward = draft.after[edge.source]
+            vital = {edge.source, edge.target} <= plain and not {
+                edge.source,
+                edge.target,
+            } <= draft.blocks.keys()
+            if uses < least and not vital and edge.probability < max(onward.values()):
+                del onward[edge.target]
+        return draft.finished(self.hmm.name)
+
+
+class Trainer:
+    def __init__(
+        self,
+        sequences: Sequences,
+        motifs: Sequence[Motif],
+        background: Background,
+        penalty: float,
+        gains: Floats | None = None,
+    ) -> None:
+        self.sequences, self.motifs, self.background = sequences, tuple(motifs), background
+        self.penalty = penalty
+        alphabet = Alphabet(self.motifs, background.composition, CHAIN_ORDER)
+        self.engine = Engine(sequences, alphabet, _STEP_ROWS, SINGLE, keep=True, gains=gains)
+
+    @property
+    def mean_length(self) -> float:
+        return max(float(self.sequences.records.lengths.mean()), 2.0)
+
+    def network(self, hmm: BlockHmm) -> Network:
+        return Network(hmm, self.motifs, CHAIN_ORDER)
+
+    def train(self, hmm: BlockHmm, rounds: int) -> Trained:
+        if not hmm.blocks:
+            return Trained(hmm, -math.inf, (0.0,) * len(hmm.edges))
+        network, best = self.network(hmm), -math.inf
+        free = (network.initial > 0) & ~network.fixed
+        prior = free * _OTHER_PRIOR
+        prior[network.edges] = free[network.edges] * _EDGE_PRIOR
+        for state in islice(baum_welch(self.engine, network, prior), rounds):
+            if not state.objective > best + _SETTLED:
+                break
+            best = state.objective
+        bits, uses, _ = state.outcome
+        if not np.isfinite(uses).all():
+            return Trained(hmm, -math.inf, (0.0,) * len(hmm.edges))
+        # A number that is hardly ever used will be pruned, so it costs only in part.
+        live = np.minimum(uses, 1) * free
+        numbers = np.maximum(np.bincount(network.family, live) - 1, 0).sum()
+        fitness = bits.sum() * math.log(2) - self.penalty * (numbers + len(hmm.blocks))
+        trained = network.with_values(with_compositions(network, state.values, uses))
+        return Trained(trained, float(fitness), tuple(uses[network.edges].tolist()))
+
+    def words(self, hmm: BlockHmm, floor: float) -> Candidates:
+        network = self.network(hmm)
+        return self.engine.run(network, network.initial, Wanted(floor=floor)).sites
