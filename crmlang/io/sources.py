@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import Any, Protocol, TypedDict, Unpack
@@ -19,7 +18,7 @@ from crmlang.io.sequences import Records, Sequences
 from crmlang.io.two_bit import TwoBit, is_two_bit
 
 DEFAULT_UPSTREAM = 1000
-_DNA = re.compile(r"[-ACGTUMRWSYKVHDBNXacgtumrwsykvhdbnx\s]*")
+_DNA = b"ACGTUMRWSYKVHDBNXacgtumrwsykvhdbnx- \t\r\n"
 
 
 class SeqRecordLike(Protocol):
@@ -103,6 +102,9 @@ def open_source(source: Any, keep_case: bool = True) -> Iterable[Sequences]:
 
 
 def _chunks(items: Iterable[Any], keep_case: bool) -> Iterator[Sequences]:
+    if isinstance(items, list) and _are_dna_strings(items):
+        yield from _text_chunks(_names(items, 0), _texts(items), 0)
+        return
     origin = count = 0
     part: Any
     for is_dna, group in groupby(items, _is_dna):
@@ -132,10 +134,17 @@ def _existing_file(item: object) -> files.PathLike | None:
 
 
 def _is_dna(item: object) -> bool:
-    """A string that is not spelled like DNA is FASTA text or a path."""
     if isinstance(item, str):
-        return item != files.STANDARD_STREAM and bool(_DNA.fullmatch(item, 0, 64))
+        return _are_dna_strings([str(item)])
     return not isinstance(item, os.PathLike | Sequences)
+
+
+def _are_dna_strings(items: list[Any]) -> bool:
+    """A string that does not start like DNA is FASTA text or a path."""
+    if set(map(type, items)) != {str} or files.STANDARD_STREAM in items:
+        return False
+    heads = "".join([item[:64] for item in items])
+    return not heads.encode(errors="replace").translate(None, _DNA)
 
 
 def _batches(items: Iterable[Any]) -> Iterator[list[Any]]:
