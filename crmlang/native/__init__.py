@@ -7,7 +7,7 @@ compiled once to object code in the user's cache, and later runs load that throu
     count = find(codes, tables, found)
 
 A kernel is a `crmlang.native.jit.jit` function. It takes numbers, C-contiguous arrays and (named)
-tuples of these, returns an integer, allocates nothing, raises nothing and runs without the GIL.
+tuples of these, returns an integer, allocates nothing, and runs without the GIL.
 """
 
 from crmlang.native.kernel import Kernel

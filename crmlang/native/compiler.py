@@ -14,13 +14,14 @@ from importlib import import_module
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import binding, ir
 from numba import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 
 from crmlang.native.frames import read, type_of
-from crmlang.native.jit import OPTIONS, llvm
+from crmlang.native.jit import OPTIONS, jit, llvm
 
 
 def serve() -> None:
@@ -39,11 +40,16 @@ def serve() -> None:
 
 
 def object_code(home: str, name: str, args: tuple[Any, ...], symbol: str, vectorise: bool) -> bytes:
-    """Code for arguments like `args`, with `int64 symbol(int64 *frame)` as its only export."""
-    entry = numba.cfunc(types.int64(types.int64), **OPTIONS)(_from_frame(home, name, args))
-    module = binding.parse_assembly(entry.inspect_llvm())
+    """Code for arguments like `args`, with `symbol` as its only export.
+
+    It has numba's calling convention: `int32 status = symbol(&result, &exception, frame)`.
+    """
+    entry: Any = jit(_from_frame(home, name, args))
+    entry.compile((types.int64,))
+    (compiled,) = entry.overloads.values()
+    module = binding.parse_assembly(compiled.library.get_llvm_str())
     for part in (*module.functions, *module.global_variables):
-        if part.name == entry.native_name:
+        if part.name == compiled.fndesc.llvm_func_name:
             part.name = symbol
         elif not part.is_declaration:
             part.linkage = "internal"
@@ -51,7 +57,7 @@ def object_code(home: str, name: str, args: tuple[Any, ...], symbol: str, vector
     _optimise(module, machine, vectorise)
     for part in module.functions:
         if part.is_declaration and part.name.startswith(("numba_", "NRT_", "Py")):
-            raise TypeError(f"kernel {name} can raise or allocate: {part.name}")
+            raise TypeError(f"kernel {name} calls into Python or allocates: {part.name}")
     return bytes(machine.emit_object(module))
 
 
@@ -61,7 +67,7 @@ def with_bounds_checks(home: str, name: str, args: tuple[Any, ...]) -> Callable[
     return lambda frame: int(entry(ctypes.cast(ctypes.c_char_p(frame), ctypes.c_void_p).value))
 
 
-def _from_frame(home: str, name: str, args: tuple[Any, ...]) -> Callable[[int], int]:
+def _from_frame(home: str, name: str, args: tuple[Any, ...]) -> Callable[[int], Any]:
     function, arguments = getattr(import_module(home), name), type_of(args)
 
     @llvm
@@ -72,8 +78,8 @@ def _from_frame(home: str, name: str, args: tuple[Any, ...]) -> Callable[[int], 
 
         return arguments(address), generate
 
-    def call(address: int) -> int:
-        return function(*unpack(address))  # type: ignore[no-any-return]
+    def call(address: int) -> np.int64:
+        return np.int64(function(*unpack(address)))
 
     return call
 
@@ -86,7 +92,7 @@ def _target_machine() -> binding.TargetMachine:
 
 
 def _optimise(module: binding.ModuleRef, machine: binding.TargetMachine, vectorise: bool) -> None:
-    """With all functions private, LLVM sees that none returns an error, and drops that code."""
+    """Once for the whole kernel, in place of numba's pass over each function and all its callees."""
     tuning = binding.create_pipeline_tuning_options(speed_level=3 if vectorise else 2)
     tuning.loop_vectorization = tuning.loop_interleaving = tuning.loop_unrolling = vectorise
     passes = binding.create_pass_builder(machine, tuning)

@@ -18,8 +18,9 @@ from crmlang.diagnostics import CrmError
 from crmlang.files import cache_folder, writing
 
 _ROOT = Path(__file__).parents[2]
-_OWN_IMPORT = re.compile(r"^from (crmlang[\w.]+) import", re.MULTILINE)
-_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)
+_OWN_IMPORT = re.compile(r"^from (crmlang[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+_WORD = ctypes.POINTER(ctypes.c_int64)
+_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, _WORD, _WORD, ctypes.c_char_p)
 _DIGEST_SIZE = 16
 _llvm_lock = threading.Lock()
 
@@ -99,8 +100,13 @@ def _read_cached(path: Path) -> bytes | None:
 def _source_digest(module: str) -> bytes:
     """Changes with the module's text and that of the crmlang modules it takes names from."""
     path = _ROOT.joinpath(*module.split("."))
-    text = (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_text("utf-8")
-    return _digest(text.encode() + b"".join(map(_source_digest, _OWN_IMPORT.findall(text))))
+    text = path.with_suffix(".py").read_text("utf-8")
+    imported = []
+    for home, names in _OWN_IMPORT.findall(text):
+        folder = _ROOT.joinpath(*home.split("."))
+        parts = (name for name in re.findall(r"\w+", names) if (folder / f"{name}.py").exists())
+        imported += [f"{home}.{name}" for name in parts] if folder.is_dir() else [home]
+    return _digest(text.encode() + b"".join(map(_source_digest, imported)))
 
 
 @cache
@@ -134,4 +140,12 @@ def _link(code: bytes, symbol: str) -> Callable[[bytes], int]:
 
     _engine().add_object_file(binding.ObjectFileRef.from_data(code))
     _engine().finalize_object()
-    return _ENTRY(_engine().get_function_address(symbol))
+    entry = _ENTRY(_engine().get_function_address(symbol))
+
+    def call(frame: bytes) -> int:
+        result = ctypes.c_int64()
+        if entry(result, ctypes.c_int64(), frame):
+            raise RuntimeError(f"kernel {symbol} failed; this is a bug in crmlang")
+        return result.value
+
+    return call
