@@ -20,7 +20,7 @@ from crmlang.api.learning import read_candidates
 from crmlang.api.sampling import sample
 from crmlang.learn.evaluation import evaluate
 from crmlang.learn.folds import assign_folds
-from crmlang.learn.hmm.learner import learn_spec
+from crmlang.learn.hmm.learner import LISTED, learn_spec
 from crmlang.learn.hmm.settings import Settings
 from crmlang.learn.inputs import read_dataset
 from crmlang.model.spec import ResolvedSpec
@@ -82,14 +82,15 @@ def precision_and_recall(found, true_sites):
 
 
 def site_figures(spec, records, true_sites):
-    """Of the sites that `scan` lists, and of the longer list of `--min-posterior 0.01`."""
-    precision, recall = precision_and_recall(spec.scan(records), true_sites)
-    figures = {"precision": precision[-1:].sum(), "recall": recall[-1:].sum()}
-    figures["AP"] = np.diff(recall, prepend=0) @ precision
-    precision, recall = precision_and_recall(spec.scan(records, min_posterior=0.01), true_sites)
-    figures["long list: AP"] = np.diff(recall, prepend=0) @ precision
-    figures["long list: recall at precision 0.9"] = recall[precision >= 0.9].max(initial=0)
-    return figures
+    found = list(spec.scan(records, min_posterior=LISTED))
+    precision, recall = precision_and_recall(found, true_sites)
+    likely = sum(site.score >= 0.5 for site in found)
+    return {
+        "AP": np.diff(recall, prepend=0) @ precision,
+        "recall at precision 0.9": recall[precision >= 0.9].max(initial=0),
+        "precision from score 0.5": precision[:likely][-1:].sum(),
+        "recall from score 0.5": recall[:likely][-1:].sum(),
+    }
 
 
 def grammar_row(choose, method, seed, options):
@@ -107,9 +108,7 @@ def grammar_row(choose, method, seed, options):
     true, learned = np.array([(steps[a].get(b, 0), found.get((a, b), 0)) for a, b in pairs]).T
     return {
         **site_figures(spec, drawn.records, true_sites),
-        "true model's long list: AP": site_figures(truth, drawn.records, true_sites)[
-            "long list: AP"
-        ],
+        "true model's AP": site_figures(truth, drawn.records, true_sites)["AP"],
         "edges of 0.2 or more found under 0.1": ((true >= 0.2) & (learned < 0.1)).sum(),
         "edges invented above 0.1": ((true == 0) & (learned > 0.1)).sum(),
         "correlation": np.corrcoef(true, learned)[0, 1],

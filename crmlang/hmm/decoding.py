@@ -13,8 +13,6 @@ from crmlang.model.background import Background
 from crmlang.model.motif import Motif, Pattern
 from crmlang.native import Kernel
 
-FLOOR = 0.01  # words with a lower posterior are not kept
-
 _cover = Kernel("crmlang.hmm.site_kernels", "cover", vectorise=False)
 _keep_apart = Kernel("crmlang.hmm.site_kernels", "keep_apart", vectorise=False)
 _SLICE = 1 << 16  # sites whose letters are held at once

@@ -10,6 +10,7 @@ from crmlang.syntax import nodes
 
 DEFAULT_STAY = 0.9
 DEFAULT_FORWARD = 0.5
+LEAST_POSTERIOR = 0.01  # of a word that decoding keeps
 CHAIN_ORDER = 2  # the longest context of a block's own `emit`
 
 

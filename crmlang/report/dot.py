@@ -1,5 +1,6 @@
 """Graphs in the DOT language of Graphviz."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -50,7 +51,12 @@ def grammar_graph(table: "Table") -> str:
     """Which site follows which, from the table of `grammar`."""
     columns = (table[name] for name in ("from", "to", "probability", "count", "gap"))
     arrows = [
-        (source, target, share, f"{share:.2f} (n = {count:.0f})\n{gap} bp")
+        (
+            source,
+            target,
+            share,
+            f"{share:.2f} (n = {count:.0f})" + f"\n{gap:.0f} bp" * (not math.isnan(gap)),
+        )
         for source, target, share, count, gap in zip(*columns, strict=True)
     ]
     sites = {name: (name, True) for name in table["from"] if name != START}

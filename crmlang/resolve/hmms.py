@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from crmlang.diagnostics import error
-from crmlang.model.hmm import CHAIN_ORDER, filled_edges, jump_lengths
+from crmlang.model.hmm import CHAIN_ORDER, LEAST_POSTERIOR, filled_edges, jump_lengths
 from crmlang.model.motif import SUM_TOLERANCE
 from crmlang.resolve.backgrounds import check_sum, resolve_background
 from crmlang.resolve.problems import Problems
@@ -54,8 +54,13 @@ def check_ensemble(
     if len(ensemble.members) > MEMBERS:
         message = f"an ensemble may have at most {MEMBERS} members"
         problems.error("too-large", message, ensemble.span)
-    for extra in [line for line in ensemble.lines if isinstance(line, nodes.Threshold)][1:]:
-        problems.error("duplicate", "an ensemble has one threshold", extra.span)
+    for kind, what in (nodes.Threshold, "threshold"), (nodes.MinPosterior, "'posterior' line"):
+        for extra in [line for line in ensemble.lines if isinstance(line, kind)][1:]:
+            problems.error("duplicate", f"an ensemble has one {what}", extra.span)
+    for line in ensemble.lines:
+        if isinstance(line, nodes.MinPosterior) and not LEAST_POSTERIOR <= line.share <= 1:
+            message = f"the least posterior must be from {LEAST_POSTERIOR} to 1"
+            problems.error("bad-number", message, line.span)
 
 
 def _check_block(block: nodes.Block) -> None:

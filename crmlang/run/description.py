@@ -67,6 +67,7 @@ def _model(spec: ResolvedSpec, model: nodes.Model, scorings: dict[str, Scoring])
         "kind": "ensemble",
         "members": [{"model": line.model, "versus": line.versus} for line in model.members],
         "threshold": model.threshold,
+        "min_posterior": model.min_posterior,
         "hmms": [_hmm(spec, name) for name in dict.fromkeys(model.uses)],
     }
 

@@ -10,7 +10,7 @@ from attrs import frozen
 from crmlang.arrays import Floats, Ints
 from crmlang.diagnostics import error, remarks, suggest
 from crmlang.hits.scoring import Scoring
-from crmlang.hmm.decoding import FLOOR, Sites, clusters, decode, in_company, site_bits
+from crmlang.hmm.decoding import Sites, clusters, decode, in_company, site_bits
 from crmlang.hmm.engine import Engine
 from crmlang.hmm.layout import BEST, DOUBLE
 from crmlang.hmm.network import Network
@@ -21,6 +21,7 @@ from crmlang.io.placing import place, region_column
 from crmlang.io.sequences import Sequences
 from crmlang.io.table import Column, Labels, Table
 from crmlang.model.background import UNIFORM
+from crmlang.model.hmm import LEAST_POSTERIOR
 from crmlang.model.motif import SCORE_TOLERANCE
 from crmlang.model.spec import ResolvedSpec
 from crmlang.syntax import nodes
@@ -41,8 +42,8 @@ class Decoding:
     modules: bool = False
 
     def __attrs_post_init__(self) -> None:
-        if self.min_posterior is not None and not FLOOR <= self.min_posterior <= 1:
-            raise error("bad-option", f"the least posterior must be from {FLOOR} to 1")
+        if self.min_posterior is not None and not LEAST_POSTERIOR <= self.min_posterior <= 1:
+            raise error("bad-option", f"the least posterior must be from {LEAST_POSTERIOR} to 1")
         if self.min_bits is not None and math.isnan(self.min_bits):
             raise error("bad-option", "the least score in bits must be a number")
         if self.within is not None and self.within < 0:
@@ -91,13 +92,16 @@ class Hmms:
         """The decoded sites, and the score of each in bits."""
 
         def words(arithmetic: Arithmetic) -> list[Candidates]:
-            engine, wanted = self._engine(sequences, arithmetic), Wanted(floor=FLOOR)
+            engine, wanted = self._engine(sequences, arithmetic), Wanted(floor=LEAST_POSTERIOR)
             outcomes = [engine.run(each, each.initial, wanted, workers) for each in self._decoders]
             self._report_impossible(sequences, np.min([each.bits for each in outcomes], axis=0))
             return [outcome.sites for outcome in outcomes]
 
+        least = how.min_posterior
+        if least is None and isinstance(self.model, nodes.Ensemble) and not how.viterbi:
+            least = self.model.min_posterior
         widths = np.array([motif.width for motif in self.motifs], int)
-        sites = decode(words(DOUBLE), widths, words(BEST) if how.viterbi else (), how.min_posterior)
+        sites = decode(words(DOUBLE), widths, words(BEST) if how.viterbi else (), least)
         bits = site_bits(sequences, sites, self.motifs, self.spec.background)
         cutoffs = self._cutoffs[sites.motif] if how.min_bits is None else how.min_bits
         kept = np.flatnonzero(bits >= cutoffs - SCORE_TOLERANCE)

@@ -303,3 +303,6 @@ class Builder:
 
     def threshold(self, number: Token) -> nodes.Line:
         return nodes.Threshold(self._real(number))
+
+    def min_posterior(self, number: Token) -> nodes.Line:
+        return nodes.MinPosterior(self._real(number))

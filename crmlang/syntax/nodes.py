@@ -294,9 +294,16 @@ class Threshold(Line):
 
 
 @frozen
+class MinPosterior(Line):
+    """`scan` lists every site that is this likely, whether a member decodes it or not."""
+
+    share: float
+
+
+@frozen
 class Ensemble(Braced):
     name: str
-    lines: tuple[Member | Threshold, ...]
+    lines: tuple[Member | Threshold | MinPosterior, ...]
 
     @property
     def members(self) -> tuple[Member, ...]:
@@ -305,6 +312,10 @@ class Ensemble(Braced):
     @property
     def threshold(self) -> float:
         return next((line.bits for line in self.lines if isinstance(line, Threshold)), 0.0)
+
+    @property
+    def min_posterior(self) -> float | None:
+        return next((line.share for line in self.lines if isinstance(line, MinPosterior)), None)
 
     @property
     def uses(self) -> tuple[str, ...]:

@@ -48,6 +48,8 @@ def print_line(node: nodes.Line) -> str:
             return f"ensemble {name}"
         case nodes.Member(model, versus):
             return _words(model, versus and f"versus {versus}")
+        case nodes.MinPosterior(share):
+            return f"posterior >= {number(share)}"
         case nodes.Threshold(bits):
             return f"threshold {number(bits)}"
         case _:

@@ -48,6 +48,10 @@ def site(name: str, motif: Motif, forward: float = 0.5) -> Block:
     return Block(name, "pssm", motif.width, 0, (forward,), (False,), motif=motif)
 
 
+def motifs_of(hmm: BlockHmm) -> set[str]:
+    return {block.motif.name for block in hmm.blocks if block.motif}
+
+
 def with_motifs(hmm: BlockHmm, motifs: Iterable[Motif]) -> BlockHmm:
     named = {motif.name: motif for motif in motifs}
     blocks = (evolve(b, motif=named[b.motif.name]) if b.motif else b for b in hmm.blocks)

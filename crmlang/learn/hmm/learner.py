@@ -16,9 +16,10 @@ from crmlang.learn.hmm.drafts import with_motifs
 from crmlang.learn.hmm.lineages import DEAD, FULL_ROUNDS, Lineages
 from crmlang.learn.hmm.paper import Paper, without_sites
 from crmlang.learn.hmm.roles import with_roles
-from crmlang.learn.hmm.seeds import null_models
+from crmlang.learn.hmm.seeds import null_model
 from crmlang.learn.hmm.settings import Settings
 from crmlang.learn.hmm.trainer import Trainer
+from crmlang.learn.markov import train_background
 from crmlang.learn.rounding import rounded_motif
 from crmlang.model.background import Background
 from crmlang.model.hmm import BlockHmm
@@ -33,6 +34,7 @@ ENSEMBLE = "learned"
 SEARCH_BASES = 300_000  # of positives; and of negatives, for null models
 CONTRAST_BASES = 1_000_000  # of each class
 LONGEST_RECORD = 100_000
+LISTED = 0.02  # the least posterior of the sites that `scan` lists
 _DIGITS = 3
 
 Pairing = list[tuple[BlockHmm, BlockHmm]]  # members, each with its null model
@@ -71,8 +73,9 @@ def learn(
         choosing.at_most(s, CONTRAST_BASES, settings.seed) for s in (data.positives, data.negatives)
     ]
     positives, negatives = (choosing.at_most(s, SEARCH_BASES, settings.seed) for s in classes)
-    background = choosing.best_background(positives)
-    background = Background(background.shares) if is_paper else background
+    # A chain helps to tell classes apart. For finding sites it only competes with the motifs.
+    plain = is_paper or data.shuffled
+    background = train_background(positives) if plain else choosing.best_background(positives)
     given = [
         _candidate(m, is_paper)
         for m in candidates.for_training(data, settings.seed, workers.threads)
@@ -82,7 +85,7 @@ def learn(
             "no-motifs", "no motif was found in the positives", hint="give some with --motifs"
         )
     motifs = choosing.shortlist(given, Dataset.of(*classes), background)
-    trainer = Trainer(positives, motifs, background, settings.penalty)
+    trainer = Trainer(positives, motifs, background, settings.penalty, guided=not is_paper)
     search = (Paper if is_paper else Lineages)(trainer, settings, workers)
     state, interrupted = _evolve(search, trainer, settings, report, checkpoint)
     if not np.isfinite(state.best.fitness):
@@ -96,7 +99,7 @@ def learn(
         trainer = matrices.adapted(trainer, members[0])
         members = [with_motifs(member, trainer.motifs) for member in members]
         members = list(workers.map(lambda hmm: trainer.train(hmm, FULL_ROUNDS).hmm, members))
-        null, motifs = _best_null(nulls, workers), trainer.motifs
+        null, motifs = nulls.train(null_model(nulls), 3).hmm, trainer.motifs
         if not data.shuffled and not interrupted:
             from crmlang.learn.hmm.contrast import Contrast
 
@@ -140,11 +143,6 @@ def _evolve(
         return state, True
 
 
-def _best_null(trainer: Trainer, workers: Workers) -> BlockHmm:
-    trained = workers.map(lambda hmm: trainer.train(hmm, FULL_ROUNDS), null_models(trainer))
-    return max(trained, key=lambda each: each.fitness).hmm
-
-
 def _with_labels(
     members: Sequence[BlockHmm], trainer: Trainer, nulls: Trainer, within: int, workers: Workers
 ) -> Pairing:
@@ -156,7 +154,7 @@ def _with_labels(
     def pair(member: BlockHmm) -> tuple[BlockHmm, BlockHmm]:
         trained = labelled.train(member, FULL_ROUNDS).without_edges(DEAD)
         plain = without_sites(trained)
-        null = nulls.train(plain if plain.blocks else next(null_models(nulls)), FULL_ROUNDS)
+        null = nulls.train(plain if plain.blocks else null_model(nulls), FULL_ROUNDS)
         return trained, null.without_edges(DEAD)
 
     return list(workers.map(pair, members))
@@ -184,5 +182,5 @@ def _with_threshold(spec: ResolvedSpec, data: Dataset, threads: int) -> Resolved
     rounded = (round((high + low) / 2, digits) for digits in range(12))
     threshold = next((value for value in rounded if low < value <= high), high)
     ensemble, *hmms = spec.models
-    lines = (*ensemble.lines, nodes.Threshold(threshold))
+    lines = (*ensemble.lines, nodes.Threshold(threshold), nodes.MinPosterior(LISTED))
     return evolve(spec, models=(evolve(ensemble, lines=lines), *hmms))  # type: ignore[arg-type]

@@ -1,8 +1,10 @@
 """The default search: a few lineages, each replaced by a child only if that is clearly fitter."""
 
+from itertools import cycle, islice
 from random import Random
 
 from crmlang.learn.hmm.checkpoint import Generation
+from crmlang.learn.hmm.drafts import motifs_of
 from crmlang.learn.hmm.mutations import Mutator
 from crmlang.learn.hmm.pairs import spaced_pairs
 from crmlang.learn.hmm.seeds import grammars
@@ -13,6 +15,8 @@ from crmlang.workers import Workers
 
 FULL_ROUNDS = 30
 DEAD = 0.5  # uses, under which an edge is pruned
+# Real DNA is not drawn from any of these models, so a seed this few nats behind may be as right.
+_PLAUSIBLE = 30.0
 _PROGRESS = 1.0  # nats, under which a generation counts as no gain
 
 
@@ -21,9 +25,11 @@ class Lineages:
         self._trainer, self._settings, self._workers = trainer, settings, workers
 
     def first(self) -> Generation:
-        seeds = self._workers.map(self._settled, grammars(self._trainer))
-        best = max(seeds, key=lambda seed: seed.fitness)
-        return Generation((best,) * self._settings.members, (best.fitness,))
+        seeds = list(self._workers.map(self._settled, grammars(self._trainer)))
+        seeds.sort(key=lambda seed: -seed.fitness)
+        plausible = [seed for seed in seeds if seed.fitness >= seeds[0].fitness - _PLAUSIBLE]
+        founders = tuple(islice(cycle(plausible), self._settings.members))
+        return Generation(founders, (seeds[0].fitness,))
 
     def is_done(self, state: Generation) -> bool:
         patience = self._settings.patience
@@ -60,7 +66,7 @@ class Lineages:
     def _settled(self, hmm: BlockHmm) -> Trained:
         trained = self._trainer.train(hmm, FULL_ROUNDS)
         pruned = trained.without_edges(DEAD)
-        if len(pruned.edges) == len(hmm.edges) or not any(block.motif for block in pruned.blocks):
+        if len(pruned.edges) == len(hmm.edges) or motifs_of(pruned) != motifs_of(hmm):
             return trained
         return max(
             self._trainer.train(pruned, 3),

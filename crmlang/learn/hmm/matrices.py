@@ -56,6 +56,6 @@ def adapted(trainer: Trainer, hmm: BlockHmm) -> Trainer:
         motifs = [
             with_columns(m, a + b) for m, a, b in zip(trainer.motifs, priors, counts, strict=True)
         ]
-        trainer = Trainer(sequences, motifs, background, trainer.penalty)
+        trainer = Trainer(sequences, motifs, background, trainer.penalty, guided=True)
         hmm = trainer.train(with_motifs(hmm, motifs), 2).hmm
     return trainer

@@ -5,7 +5,15 @@ from random import Random
 
 from attrs import evolve
 
-from crmlang.learn.hmm.drafts import Draft, loop, own_emission, shared_emission, site, spacer
+from crmlang.learn.hmm.drafts import (
+    Draft,
+    loop,
+    motifs_of,
+    own_emission,
+    shared_emission,
+    site,
+    spacer,
+)
 from crmlang.learn.hmm.pairs import Pair
 from crmlang.learn.hmm.trainer import Trained, Trainer
 from crmlang.model.hmm import BlockHmm
@@ -26,11 +34,10 @@ class Mutator:
         changes: dict[Callable[[], None], float] = {
             self._add_pair: 4,
             self._add_spacer: 1.5,
-            self._add_region: 1.5,
             self._own_gap: 1.5,
             self._gap_for_pair: 1,
             self._reshape_gap: 1.5,
-            self._change_emission: 1,
+            self._give_emission: 0.5,
             self._share_gap: 1,
             self._add_edge: 1,
             self._add_motif: 0.5,
@@ -45,7 +52,8 @@ class Mutator:
             except IndexError:
                 continue
             child = self._draft.finished()
-            if len(child.blocks) <= room and child != self._parent.hmm and _takes_any_record(child):
+            sound = motifs_of(child) == motifs_of(self._parent.hmm) and _takes_any_record(child)
+            if sound and len(child.blocks) <= room and child != self._parent.hmm:
                 return child
         return self._parent.hmm
 
@@ -95,28 +103,6 @@ class Mutator:
         draft = self._draft
         return draft.add(evolve(draft.blocks[gap], name=draft.new_name()), draft.after[gap])
 
-    def _add_region(self) -> None:
-        """DNA of another composition, beside a gap or at one end of the record."""
-        draft, random = self._draft, self._random
-        gap = random.choice(draft.loops)
-        region = self._copy_of(gap)
-        emission = own_emission(
-            self._trainer.background, random.randint(0, 1), region, random.choice((0.5, 2))
-        )
-        draft.blocks[region] = loop(region, random.choice((10, 30, 100)), emission)
-        place = random.choice(("beside", "beside", START, END))
-        if place == START:
-            draft.after[region], draft.after[START] = draft.after[START], {region: 1.0}
-        elif place == END:
-            for source in draft.before(END):
-                draft.divert(source, END, region, 0.8)
-            draft.after[region] = {END: 1.0}
-        else:
-            draft.link(gap, region, 0.3)
-            draft.link(region, gap, 1.0)
-            for source in draft.before(gap):
-                draft.divert(source, gap, region, 0.2 * (source != region))
-
     def _gap_after_site(self) -> tuple[str, str]:
         draft = self._draft
         sources = (START, *draft.sites)
@@ -154,19 +140,16 @@ class Mutator:
             after_sites if self._random.random() < 0.3 else [self._random.choice(draft.loops)]
         ):
             block = draft.blocks[gap]
-            draft.blocks[gap] = loop(
-                gap, block.mean_length, block.emission or self._emission, states
-            )
+            draft.blocks[gap] = loop(gap, block.mean_length, self._emission, states)
 
-    def _change_emission(self) -> None:
+    def _give_emission(self) -> None:
+        """Only to a spacer. Long gaps of their own would model patches of composition, which
+        explain the sites away and make a grammar hard to read."""
         draft = self._draft
-        block = self._random.choice([block for block in draft.blocks.values() if block.emission])
-        others = dict.fromkeys(
-            (self._emission, *(b.emission for b in draft.blocks.values() if b.emission))
-        )
-        chain = (block.emission or self._emission).chain
-        own = (own_emission(chain, order, draft.new_name()) for order in (0, 1))
-        draft.blocks[block.name] = evolve(block, emission=self._random.choice([*others, *own]))
+        plain = (block for block in draft.blocks.values() if block.emission == self._emission)
+        block = self._random.choice([block for block in plain if block.kind != "loop"])
+        emission = own_emission(self._trainer.background, 0, draft.new_name())
+        draft.blocks[block.name] = evolve(block, emission=emission)
 
     def _add_edge(self) -> None:
         draft, choice = self._draft, self._random.choice
@@ -189,9 +172,9 @@ class Mutator:
 
 
 def _takes_any_record(hmm: BlockHmm) -> bool:
-    """Whether it has a site, and a way from start to end through loops alone."""
+    """Whether it has a way from start to end through loops alone."""
     draft = Draft(hmm)
     for name in draft.blocks.keys() - draft.loops:
         draft.after[name] = {}
     plain = draft.finished()
-    return bool(draft.sites and plain.blocks) and not plain.open_ended
+    return bool(plain.blocks) and not plain.open_ended

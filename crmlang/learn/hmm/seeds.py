@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from crmlang.learn.hmm.drafts import Draft, loop, own_emission, shared_emission, site
 from crmlang.learn.hmm.trainer import Trainer
-from crmlang.model.hmm import CHAIN_ORDER, BlockHmm
+from crmlang.model.hmm import BlockHmm
 from crmlang.syntax.nodes import END, START
 
 _GAP = 50  # bases between sites, as a first guess
@@ -33,14 +33,10 @@ def grammars(trainer: Trainer) -> Iterator[BlockHmm]:
         yield draft.finished()
 
 
-def null_models(trainer: Trainer) -> Iterator[BlockHmm]:
-    """One kind of DNA, of each order; then two kinds, one richer in G and C."""
-    shapes = [(order, (1.0,)) for order in range(CHAIN_ORDER + 1)]
-    for order, richness in [*shapes, (1, (0.7, 1.4)), (CHAIN_ORDER, (0.7, 1.4))]:
-        draft, names = Draft(), [f"b{index}" for index in range(len(richness))]
-        for name, gc in zip(names, richness, strict=True):
-            emission = own_emission(trainer.background, order, name, gc)
-            onward = {**{other: 1.0 for other in names if other != name}, END: 1.0}
-            draft.add(loop(name, trainer.mean_length / len(names), emission), onward)
-        draft.after[START] = dict.fromkeys(names, 1.0)
-        yield draft.finished()
+def null_model(trainer: Trainer) -> BlockHmm:
+    """One chain, of the background's order. Log-odds against a richer model than the members' own
+    would mostly measure that richness."""
+    draft, background = Draft(), trainer.background
+    emission = own_emission(background, background.order, "b0")
+    draft.link(START, draft.add(loop("b0", trainer.mean_length, emission), {END: 1.0}), 1.0)
+    return draft.finished()

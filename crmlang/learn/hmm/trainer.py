@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 from attrs import frozen
 
-from crmlang.arrays import Floats
+from crmlang.arrays import Floats, Ints
 from crmlang.hmm.engine import Engine
 from crmlang.hmm.layout import SINGLE
 from crmlang.hmm.network import Network
@@ -16,12 +17,14 @@ from crmlang.hmm.tracks import Alphabet
 from crmlang.hmm.training import baum_welch, with_compositions
 from crmlang.io.sequences import Sequences
 from crmlang.learn.hmm.drafts import Draft
-from crmlang.model.background import Background
+from crmlang.model.background import UNIFORM, Background
 from crmlang.model.hmm import CHAIN_ORDER, BlockHmm
-from crmlang.model.motif import Motif
+from crmlang.model.motif import Motif, Pattern
 
 _STEP_ROWS = 256  # of a large model; it only sets the length of windows
-_EDGE_PRIOR, _OTHER_PRIOR = 0.02, 0.5  # pseudocounts
+_EDGE_PRIOR, _OTHER_PRIOR = 0.02, 1.0  # pseudocounts
+_SITE_PRIOR = 4.0  # of each motif
+_PROBED_LENGTHS = 32
 _SETTLED = 0.05  # nats
 
 
@@ -57,15 +60,21 @@ class Trainer:
         background: Background,
         penalty: float,
         gains: Floats | None = None,
+        guided: bool = False,
     ) -> None:
+        """If `guided`, each motif has a few sites as a prior, and lengths earn no fitness."""
         self.sequences, self.motifs, self.background = sequences, tuple(motifs), background
-        self.penalty = penalty
+        self.penalty, self._guided = penalty, guided
         alphabet = Alphabet(self.motifs, background.composition, CHAIN_ORDER)
         self.engine = Engine(sequences, alphabet, _STEP_ROWS, SINGLE, keep=True, gains=gains)
 
     @property
     def mean_length(self) -> float:
         return max(float(self.sequences.records.lengths.mean()), 2.0)
+
+    @cached_property
+    def _lengths(self) -> "_Lengths":
+        return _Lengths(self.sequences.records.lengths, self.motifs)
 
     def network(self, hmm: BlockHmm) -> Network:
         return Network(hmm, self.motifs, CHAIN_ORDER)
@@ -77,6 +86,8 @@ class Trainer:
         free = (network.initial > 0) & ~network.fixed
         prior = free * _OTHER_PRIOR
         prior[network.edges] = free[network.edges] * _EDGE_PRIOR
+        if self._guided:
+            prior[network.edges] += _site_prior(network)
         for state in islice(baum_welch(self.engine, network, prior), rounds):
             if not state.objective > best + _SETTLED:
                 break
@@ -88,9 +99,40 @@ class Trainer:
         live = np.minimum(uses, 1) * free
         numbers = np.maximum(np.bincount(network.family, live) - 1, 0).sum()
         fitness = bits.sum() * math.log(2) - self.penalty * (numbers + len(hmm.blocks))
+        if self._guided:
+            fitness -= self._lengths.log_likelihood(network, state.values)
         trained = network.with_values(with_compositions(network, state.values, uses))
         return Trained(trained, float(fitness), tuple(uses[network.edges].tolist()))
 
     def words(self, hmm: BlockHmm, floor: float) -> Candidates:
         network = self.network(hmm)
         return self.engine.run(network, network.initial, Wanted(floor=floor)).sites
+
+
+def _site_prior(network: Network) -> Floats:
+    """Shared among the edges into each motif as their probabilities are, so dead edges get none."""
+    plain = len(network.wiring.emitter)
+    motif = np.r_[np.zeros(plain, int), network.wiring.motif + 1, 0][network.targets]
+    shares: Floats = network.initial[network.edges] ** 2 * (motif > 0) + 1e-300
+    return np.where(motif > 0, _SITE_PRIOR * shares / np.bincount(motif, shares)[motif], 0)
+
+
+class _Lengths:
+    """How likely a model makes the lengths of the records. They were chosen by whoever cut the
+    records, and a search would otherwise spend its blocks on predicting them."""
+
+    def __init__(self, lengths: Ints, motifs: Sequence[Motif]) -> None:
+        self._lengths = lengths
+        self._probed = np.unique(
+            np.quantile(lengths, np.linspace(0, 1, _PROBED_LENGTHS)).astype(int)
+        )
+        blanks = Sequences.of([""] * len(self._probed), [b"A" * length for length in self._probed])
+        anything = tuple(Motif(motif.name, Pattern("N" * motif.width)) for motif in motifs)
+        alphabet = Alphabet(anything, UNIFORM.composition, CHAIN_ORDER)
+        self._engine = Engine(blanks, alphabet, _STEP_ROWS, SINGLE, keep=True)
+
+    def log_likelihood(self, network: Network, values: Floats) -> float:
+        neutral = values.copy()
+        neutral[min(network.first_cell, default=len(values)) :] = 0.25
+        bits = np.maximum(self._engine.run(network, neutral).bits, -1000)
+        return float(np.interp(self._lengths, self._probed, bits).sum() * math.log(2))
