@@ -171,6 +171,7 @@ def test_changes_to_a_module(old, new, said):
         (("like bg", "A 0.3 C 0.2 G 0.2 T 0.3"), ["blocks bg, turn: no longer share an emit"]),
         (("last 2", "last 2 odds 2 1 1"), ["block gap: odds 0.33 0.33 0.33 -> 0.50 0.25 0.25"]),
         (("1.5", "2"), ["threshold: 1.5 -> 2 bits, tighter"]),
+        (("1.5", "1.5\n  posterior >= 0.1"), ["least posterior: none -> 0.1"]),
         ((" versus null", ""), ["removed 'h versus null'", "added 'h'"]),
         (("myod", "site", "0.7", "0.6"),
          ["block myod: renamed to site", "block site: forward 0.70 -> 0.60"]),

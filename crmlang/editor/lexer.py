@@ -10,8 +10,8 @@ DECLARATIONS = "block crm ensemble hmm motif site"
 KINDS = "counts file iupac jaspar jump linear logodds loop probabilities pssm zero"
 KEYWORDS = """
     and as background before between by crmlang downstream either emit fixed forward id last like
-    mismatches not odds of opposite order orientation pseudocount relative reverse same score span
-    stay strand threshold to upstream use versus where within
+    mismatches not odds of opposite order orientation posterior pseudocount relative reverse same
+    score span stay strand threshold to upstream use versus where within
 """
 BUILT_IN = "end module start tss"
 

@@ -176,3 +176,6 @@ def ensemble_changes(
     if not close([was], [now], tolerance):
         detail = f"{number(was)} -> {number(now)} bits"
         yield changed("threshold", "threshold", was, now, detail, tighter_if(now > was))
+    if (least := (old.min_posterior, new.min_posterior))[0] != least[1]:
+        detail = " -> ".join("none" if share is None else number(share) for share in least)
+        yield changed("least posterior", "min_posterior", *least, detail)

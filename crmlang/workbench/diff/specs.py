@@ -84,7 +84,7 @@ class _Side(NamedTuple):
     def traits(self, model: nodes.Model, hmm_names: Pairs) -> list[Hashable]:
         """What a model is made of, without its own names. Rough traits come beside exact ones."""
         if isinstance(model, nodes.Ensemble):
-            return [*hmms.member_lines(model, hmm_names), model.threshold]
+            return [*hmms.member_lines(model, hmm_names), model.threshold, model.min_posterior]
         if isinstance(model, nodes.Crm):
             graph = modules.module_graph(self.crm(model))
             rough: list[Hashable] = [*self.crm(model).motifs]
