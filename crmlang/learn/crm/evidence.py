@@ -1,0 +1,121 @@
+"""How much a draft's scores say about the labels, in nats, and where to cut them.
+
+A count of errors, such as F1, jumps with each record, and among thousands of drafts some jump by
+luck. These measures move with every score, so they need fewer records to tell gain from luck.
+"""
+
+import math
+
+import numpy as np
+
+from crmlang.arrays import Flags, Floats, Ints
+from crmlang.learn.crm.metrics import measure
+from crmlang.native import Kernel
+
+_count_scores = Kernel("crmlang.learn.crm.score_kernels", "count_scores", vectorise=False)
+
+_BINS = 32
+FEW = 60  # positives at which the line and the curve count equally
+# Low scores are noise. Only the best records, this many for each positive, are told apart.
+LINE_FOCUS, CURVE_FOCUS = 2, 8
+NOISE = 2.0  # squared bits added to the scores' variance, so that a gain needs a margin
+_NO_MATCH = (0, 6, 24)  # bits under the lowest score at which the line may put no match
+RIDGE = 2.0  # on the curve's slope, in log-odds a bit
+_NEWTON_STEPS = 12
+LARGE_GAIN = 500.0
+MARGIN = 0.25  # the blur of a score when the threshold is set, in standard deviations
+
+
+def gains(scores: Floats, labels: Ints, weights: Floats) -> Floats:
+    """For each row of scores. `weights` says how many records each one stands for.
+
+    A straight line needs the fewest records, and a logistic curve is truer where there are many.
+    """
+    counts, steps = np.zeros((2, len(scores), _BINS)), np.empty(len(scores))
+    _count_scores(scores, labels, weights, counts, steps)
+    bits, hit, size = np.arange(_BINS) * steps[:, None], counts[1], counts.sum(axis=0)
+    positives, total = hit[0].sum(), size[0].sum()
+    above = (total - size.cumsum(axis=1)) / positives
+    nats = -sum(part * math.log(part / total) for part in (positives, total - positives) if part)
+    line = nats * _explained(bits, hit, size, above)
+    curve = nats + _log_likelihood(bits, hit, size, above)
+    gain = np.maximum(curve + (line - curve) / (1 + (positives / FEW) ** 4), 0)
+    # Returns diminish: near perfection only noise is left, and large sets prove trifles.
+    gain *= 1 - 0.2 * (gain / max(nats, 1)) ** 3
+    return np.asarray(LARGE_GAIN * np.log1p(gain / LARGE_GAIN))
+
+
+def _explained(bits: Floats, hit: Floats, size: Floats, above: Floats) -> Floats:
+    """The squared correlation of scores and labels, or 0 if it is negative."""
+    share = size / size[0].sum()
+    rate = hit[0].sum() / size[0].sum()
+    surplus = hit / size[0].sum() - rate * share
+    lowest = bits[:, 1] * np.maximum((above <= LINE_FOCUS).argmax(axis=1), 1)
+    bits, best = np.maximum(bits, lowest[:, None]), np.zeros(len(bits))
+    for drop in _NO_MATCH:
+        bits[:, 0] = lowest - drop
+        variance = _dots(share, bits * bits) - _dots(share, bits) ** 2
+        best = np.maximum(best, _dots(surplus, bits) / np.sqrt(variance + NOISE))
+    return np.asarray(best**2 / max(rate * (1 - rate), 1e-9))
+
+
+def _log_likelihood(bits: Floats, hit: Floats, size: Floats, above: Floats) -> Floats:
+    """Low scores and records without a match share one rate, no higher than the curve's lowest."""
+    top = above < CURVE_FOCUS
+    top[:, 0] = False
+    low_hit, low_size = (hit * ~top).sum(axis=1), (size * ~top).sum(axis=1)
+    hit, size = hit * top, size * top
+    bits = bits - (_dots(bits, size) / np.maximum(size.sum(axis=1), 1))[:, None]
+    odds, slope = _logistic(bits, hit, size)
+    fit = (hit * odds - size * np.logaddexp(0, odds)).sum(axis=1) - RIDGE * slope**2 / 2
+    low_odds = np.minimum(_logit(low_hit, low_size), np.where(size > 0, odds, np.inf).min(axis=1))
+    return np.asarray(fit + low_hit * low_odds - low_size * np.logaddexp(0, low_odds))
+
+
+def _logit(hit: Floats, size: Floats) -> Floats:
+    return np.log((hit + 0.5) / (size - hit + 0.5))
+
+
+def _logistic(x: Floats, hit: Floats, size: Floats) -> tuple[Floats, Floats]:
+    """The fitted log-odds of each bin, and the slope, which is never negative."""
+    flat = _logit(hit.sum(axis=1), size.sum(axis=1))
+    level, slope, squares = flat, np.zeros(len(x)), x * x
+    for _ in range(_NEWTON_STEPS):
+        p = 0.5 + 0.5 * np.tanh((level[:, None] + slope[:, None] * x) / 2)
+        miss, spread = hit - size * p, size * p * (1 - p)
+        pull, turn = miss.sum(axis=1) + (flat - level) / 10, _dots(miss, x) - RIDGE * slope
+        a, b, c = spread.sum(axis=1) + 0.1, _dots(spread, x), _dots(spread, squares) + RIDGE
+        more_level, more_slope = (c * pull - b * turn, a * turn - b * pull) / (a * c - b * b)
+        # With rare positives, a whole step overshoots.
+        reach = np.abs(more_slope) * np.sqrt(c / a) + np.abs(more_level)
+        share = 2 / np.maximum(reach, 2)
+        level, slope = level + share * more_level, slope + share * more_slope
+        if reach.max() < 0.1:
+            break
+    level, slope = np.where(slope > 0, level, flat), np.maximum(slope, 0)
+    return level[:, None] + slope[:, None] * x, slope
+
+
+def _dots(rows: Floats, others: Floats) -> Floats:
+    return np.einsum("ij,ij->i", rows, others)  # type: ignore[no-any-return]
+
+
+def min_score(scores: Floats, labels: Flags, metric: str) -> float | None:
+    """The best threshold once each score is blurred, so that it keeps clear of single records.
+
+    NaN is no match. None if every match should count.
+    """
+    matched = np.isfinite(scores)
+    if not matched.any() or np.ptp(scores[matched]) < 0.1:
+        return None
+    values, sizes = scores[matched], (int((~labels).sum()), int(labels.sum()))
+    blur = MARGIN * values.std()
+    grid = np.unique(np.linspace(values.min(), values.max(), 256).round(1))
+    nearest = np.abs(values[:, None] - grid).argmin(axis=1)
+    passes = 0.5 + 0.5 * np.tanh((grid[:, None] - np.r_[-np.inf, grid]) / (2 * blur))
+    fp, tp = (
+        np.bincount(nearest[labels[matched] == label], minlength=len(grid)) @ passes
+        for label in (False, True)
+    )
+    best = int(measure(metric, tp, fp, sizes).argmax())
+    return float(grid[best - 1]) if best > 1 else None

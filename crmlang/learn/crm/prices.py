@@ -1,0 +1,39 @@
+"""What each part of a draft must gain, in nats, to be kept: its description length."""
+
+import math
+
+from crmlang.learn.crm.draft import ANYWHERE, Draft
+from crmlang.learn.crm.layout import BEFORE, FAR, STRANDS, WITHIN
+
+SITE, COPIES, EITHER = 1.0, 0.75, 0.5
+CUTOFF, STRAND, ORDER, BOUND, REPRESSOR = 3.0, 4.0, 4.0, 4.0, 6.0
+WINDOW = 4.0
+MOTIF, PER_CHOICE = 0.55, 0.1
+# With few positives, nobody can tell which motif is right, and a sum of several does best.
+_FEW_POSITIVES, _DEAREST = 30, 4.0
+
+
+class Prices:
+    def __init__(self, candidates: int, positives: int, penalty: float = 1.0) -> None:
+        self._penalty = penalty
+        certainty = min(max(positives / _FEW_POSITIVES, 1), _DEAREST)
+        self._motif = MOTIF + PER_CHOICE * math.log(candidates)
+        self._alternative = self._motif * certainty
+
+    def of(self, draft: Draft) -> float:
+        price = CUTOFF * len(draft.levels) + BOUND * (draft.span < FAR) + EITHER * draft.either
+        windows = []
+        for motifs, copies, strand, window in draft.sites:
+            price += SITE + self._motif + self._alternative * (len(motifs) - 1)
+            price += COPIES * math.log2(copies) + STRAND * abs(strand)
+            if window != ANYWHERE:
+                price += WINDOW * (0.25 if window in windows else 1 if window[0] == -FAR else 1.5)
+                windows.append(window)
+        for rule in draft.rules:
+            if rule.kind == WITHIN:
+                price += BOUND + 1
+            elif rule.kind == BEFORE:
+                price += ORDER + BOUND * ((rule.high < FAR) + (rule.low != 0))
+            else:
+                price += STRAND if rule.kind == STRANDS else REPRESSOR + self._alternative
+        return price * self._penalty

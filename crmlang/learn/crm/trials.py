@@ -1,0 +1,82 @@
+"""Drafts tried on the training records."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from crmlang import limits
+from crmlang.arrays import Flags, Floats, Ints
+from crmlang.learn.crm.draft import Draft, batch_of
+from crmlang.learn.crm.evidence import gains
+from crmlang.learn.crm.layout import Places
+from crmlang.learn.crm.places import workspace
+from crmlang.learn.crm.prices import Prices
+from crmlang.native import Kernel
+
+_best_scores = Kernel("crmlang.learn.crm.score_kernels", "best_scores", vectorise=False)
+
+_SCREENED = 300  # records of each class on which all drafts are tried first
+_FINALISTS = 16  # drafts that then see every record
+_CELLS = 1 << 21  # scores held at once
+_NO_EXTENTS = np.empty((0, 0, 0), np.int64)
+
+
+class Trials:
+    """`rows` are the records' indices in `places`."""
+
+    def __init__(
+        self, places: Places, rows: Ints, labels: Flags, prices: Prices, seed: int
+    ) -> None:
+        self.places, self.rows, self.labels, self.prices = places, rows, labels, prices
+        self._work = workspace(limits.SITES, len(places.width), limits.SITES * limits.COPIES)
+        self._lots = np.random.default_rng(seed).random(len(rows))
+        self._draw(np.zeros(len(rows), bool))
+
+    def focus_on(self, draft: Draft) -> None:
+        """The negatives that come closest to fooling a draft say most about its neighbours."""
+        if (~self.labels).sum() > _SCREENED:
+            scores = np.where(self.labels, -np.inf, self.scores([draft], self.rows)[0])
+            self._draw(scores > np.sort(scores)[-_SCREENED])
+
+    def _draw(self, certain: Flags) -> None:
+        """The sample is these records, and a random few of each class that stand for the rest."""
+        weights = certain.astype(float)
+        for label in (False, True):
+            members = np.flatnonzero((self.labels == label) & ~certain)
+            drawn = members[np.argsort(self._lots[members])[:_SCREENED]]
+            weights[drawn] = len(members) / max(len(drawn), 1)
+        self._sample = np.flatnonzero(weights)
+        self._weights = weights[self._sample]
+
+    def ranked(self, drafts: Sequence[Draft]) -> list[tuple[float, Draft]]:
+        """The best few, each with its gain less its price."""
+        prices = np.array([self.prices.of(draft) for draft in drafts])
+        worth = self.rough_gains(drafts) - prices
+        best = np.argsort(-worth, kind="stable")[:_FINALISTS]
+        if len(self._sample) < len(self.rows):
+            worth[best] = self.gains([drafts[index] for index in best]) - prices[best]
+            best = best[np.argsort(-worth[best], kind="stable")]
+        return [(float(worth[index]), drafts[index]) for index in best]
+
+    def rough_gains(self, drafts: Sequence[Draft]) -> Floats:
+        return self._gains(drafts, self._sample, self._weights)
+
+    def gains(self, drafts: Sequence[Draft]) -> Floats:
+        return self._gains(drafts, np.arange(len(self.rows)), np.ones(len(self.rows)))
+
+    def scores(self, drafts: Sequence[Draft], rows: Ints, extents: Ints = _NO_EXTENTS) -> Floats:
+        scores = np.empty((len(drafts), len(rows)))
+        _best_scores(self.places, rows, batch_of(drafts), self._work, scores, extents)
+        return scores
+
+    def best_matches(self, draft: Draft) -> tuple[Ints, Flags]:
+        """For the screened records that match: each operand's extent, and the label."""
+        extents = np.empty((len(self._sample), *self._work.best.shape), np.int64)
+        matched = np.isfinite(self.scores([draft], self.rows[self._sample], extents)[0])
+        return extents[matched], self.labels[self._sample][matched]
+
+    def _gains(self, drafts: Sequence[Draft], which: Ints, weights: Floats) -> Floats:
+        rows, labels = self.rows[which], self.labels[which].astype(np.int64)
+        size = max(_CELLS // len(rows), 1)
+        parts = (drafts[at : at + size] for at in range(0, len(drafts), size))
+        return np.concatenate([[], *(gains(self.scores(p, rows), labels, weights) for p in parts)])

@@ -1,0 +1,138 @@
+"""From a draft to a spec."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from string import ascii_lowercase
+
+from attrs import evolve
+
+from crmlang.learn.crm import layout
+from crmlang.learn.crm.draft import ANYWHERE, Draft, Rule, Site
+from crmlang.learn.crm.layout import FAR
+from crmlang.learn.crm.places import Scan
+from crmlang.learn.naming import unique_names
+from crmlang.model.spec import ResolvedSpec
+from crmlang.syntax import nodes
+
+MODEL_NAME = "learned"
+SIGNS: dict[int, nodes.Strand] = {1: "+", -1: "-"}
+
+
+def spec_of(
+    draft: Draft, scan: Scan, min_score: float | None = None, like: nodes.Crm | None = None
+) -> ResolvedSpec:
+    """With `like`, the model takes its name, and each site that of the site it grew from."""
+    draft = draft.reordered(_reading_order(draft))
+    motif_names = [str(motif.name) for motif in scan.motifs]
+    names = _site_names(draft, motif_names, like)
+    sites: list[nodes.Site] = []
+    lines: list[nodes.Rule] = []
+    for site, name in zip(draft.sites, names, strict=True):
+        choices = tuple(motif_names[motif] for motif in site.motifs)
+        written = nodes.Site(name, choices, SIGNS.get(site.strand), site.copies)
+        if site.window == ANYWHERE:
+            sites.append(written)
+            continue
+        # A line can bound only the span of an `N of` site, so each hit becomes a site.
+        copies = [f"{name}{copy + 1}" for copy in range(site.copies)]
+        for copy in unique_names(copies, names) if site.copies > 1 else [name]:
+            sites.append(evolve(written, name=copy, copies=1))
+            lines += _window(copy, site)
+    operands = [*names, nodes.MODULE, nodes.TSS]
+    for _, rules in groupby(draft.rules, lambda rule: rule[:-1]):
+        lines.append(_line(list(rules), operands, motif_names))
+    lines += [nodes.MaxSpan(draft.span)] if draft.span < FAR else []
+    lines += [nodes.MinScore(min_score)] if min_score is not None else []
+    lines += [nodes.EitherOrientation()] if draft.either else []
+    levels = dict(draft.levels)
+    motifs = [
+        evolve(scan.motifs[m], cutoff=scan.ladders[m][levels.get(m, 0)]) for m in draft.motifs
+    ]
+    crm = nodes.Crm(like.name if like else MODEL_NAME, (*sites, *lines))
+    return ResolvedSpec(scan.background, tuple(motifs), (crm,))
+
+
+def _reading_order(draft: Draft) -> list[int]:
+    """Sites from left to right, as far as the rules say."""
+    depth = [0] * len(draft.sites)
+    for rule in draft.rules * len(depth):
+        if rule.kind == layout.BEFORE and min(rule.first, rule.second) >= 0:
+            depth[rule.second] = max(depth[rule.second], depth[rule.first] + 1)
+    return sorted(range(len(depth)), key=depth.__getitem__)
+
+
+def _site_names(draft: Draft, motif_names: Sequence[str], like: nodes.Crm | None) -> list[str]:
+    unused = list(like.sites) if like else []
+    letters = (letter for letter in ascii_lowercase if all(letter != old.name for old in unused))
+    fresh, names = list(letters) + [f"site{n}" for n in range(len(draft.sites))], []
+    for site in draft.sites:
+        own = {motif_names[motif] for motif in site.motifs}
+        kin = next((old for old in unused if own.intersection(old.motifs)), None)
+        unused = [old for old in unused if old is not kin]
+        names.append(str(kin.name) if kin else fresh.pop(0))
+    return names
+
+
+def _window(name: str, site: Site) -> Iterator[nodes.Rule]:
+    nearest, furthest = site.window
+    if nearest == -FAR:
+        yield nodes.Within(name, nodes.TSS, furthest)
+    else:
+        yield nodes.Before(name, nodes.TSS, (nearest, furthest))
+
+
+def _line(rules: list[Rule], operands: list[str], motif_names: Sequence[str]) -> nodes.Rule:
+    """The rules differ only in their repressor."""
+    kind, first, second, low, high, _ = rules[0]
+    pair = operands[first], operands[second]
+    repressors = tuple(motif_names[rule.repressor] for rule in rules if rule.represses)
+    if kind == layout.WITHIN:
+        return nodes.Within(*pair, high)
+    if kind == layout.BEFORE:
+        return nodes.Before(*pair, (low, high) if high < FAR else None)
+    if kind == layout.STRANDS:
+        return nodes.Strands(*pair, low > 0)
+    if kind == layout.BETWEEN:
+        return nodes.NotBetween(*pair, repressors)
+    distance = high if high < FAR else None
+    return nodes.NotBeside(
+        "upstream" if kind == layout.UPSTREAM else "downstream", repressors, distance
+    )
+
+
+def draft_of(crm: nodes.Crm, scan: Scan) -> Draft:
+    """The way back, for a module whose motifs were scanned. Its `score >=` line is dropped."""
+    motif = {motif.name: index for index, motif in enumerate(scan.motifs)}
+    operand = {site.name: index for index, site in enumerate(crm.sites)}
+    operand |= {nodes.MODULE: layout.MODULE, nodes.TSS: layout.TSS}
+    strands = {sign: strand for strand, sign in SIGNS.items()}
+    sites = [
+        Site(
+            tuple(sorted({motif[m] for m in s.motifs})),
+            s.copies,
+            strands[s.strand] if s.strand else 0,
+        )
+        for s in crm.sites
+    ]
+    rules: list[Rule] = []
+    for line in crm.rules:
+        match line:
+            case nodes.Within(first, second, distance):
+                rules.append(Rule(layout.WITHIN, operand[first], operand[second], high=distance))
+            case nodes.Before(first, second, gap):
+                rules.append(Rule(layout.BEFORE, operand[first], operand[second], *gap or (0, FAR)))
+            case nodes.Strands(first, second, same):
+                rules.append(Rule(layout.STRANDS, operand[first], operand[second], 2 * same - 1))
+            case nodes.NotBetween(first, second, names):
+                region = Rule(layout.BETWEEN, operand[first], operand[second])
+                rules += (region._replace(repressor=motif[name]) for name in names)
+            case nodes.NotBeside(side, names, reach):
+                kind = layout.UPSTREAM if side == "upstream" else layout.DOWNSTREAM
+                region = Rule(kind, high=FAR if reach is None else reach)
+                rules += (region._replace(repressor=motif[name]) for name in names)
+    span = min((line.length for line in crm.of_kind(nodes.MaxSpan)), default=FAR)
+    draft = Draft(tuple(sites), tuple(rules), span, bool(crm.of_kind(nodes.EitherOrientation)))
+    for index in draft.motifs:
+        ladder, written = scan.ladders[index], scan.motifs[index].cutoff
+        draft = draft.with_level(index, ladder.index(written) if written in ladder else 0)
+    return draft.reordered(range(len(sites)))
