@@ -6,10 +6,7 @@ import numpy as np
 
 import crmlang
 from benchmarks.common import print_table
-from crmlang.io.sources import stream
 from crmlang.io.table import Table
-from crmlang.workbench.significance.matches import significant_scan_tables
-from crmlang.workers import Workers
 
 P_LEVELS = (1e-2, 1e-3, 1e-4)
 E_LEVELS = (1000, 100, 10)
@@ -52,10 +49,7 @@ def background_records(spec: crmlang.Spec, lengths: np.ndarray, seed: int) -> li
 
 
 def scan(spec: crmlang.Spec, records: object, seed: int = 0) -> Table:
-    with Workers(1) as workers:
-        return Table.joined(
-            list(significant_scan_tables(spec, stream(records), workers, seed=seed))
-        )
+    return spec.scan(records, significance=True, seed=seed)
 
 
 def counts(spec: crmlang.Spec, records: int) -> list[str]:

@@ -10,34 +10,76 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from crmlang.api.comparing import diff
+    from crmlang.api.discovery import Discovery, discover
+    from crmlang.api.fitting import fit
+    from crmlang.api.grammars import grammar
+    from crmlang.api.learn_crm import learn_crm
+    from crmlang.api.learn_hmm import learn_hmm
+    from crmlang.api.pictures import draw, svg
+    from crmlang.api.reports import write_report
+    from crmlang.api.sampling import sample
     from crmlang.api.spec import Spec
     from crmlang.api.text import check, dump, dumps, fmt, load, load_motifs, loads
+    from crmlang.api.workbench import assess, explain, variants
     from crmlang.diagnostics import CrmError, Diagnostic
     from crmlang.io.table import Table
+    from crmlang.learn.result import Learned
 
 __version__ = "0.1.0"
 __all__ = [
     "CrmError",
     "Diagnostic",
+    "Discovery",
+    "Learned",
     "Spec",
     "Table",
+    "assess",
     "check",
+    "diff",
+    "discover",
+    "draw",
     "dump",
     "dumps",
+    "explain",
+    "fit",
     "fmt",
+    "grammar",
+    "learn_crm",
+    "learn_hmm",
     "load",
     "load_motifs",
     "loads",
+    "sample",
+    "svg",
+    "variants",
+    "write_report",
 ]
 
-# Searched in this order, lightest first, so that a name loads no more than it needs.
-_HOMES = ("diagnostics", "api.text", "io.table")
+# A name's module is imported on first use, so that a call loads no more than it needs.
+_HOMES = {
+    "api.comparing": ["diff"],
+    "api.discovery": ["Discovery", "discover"],
+    "api.fitting": ["fit"],
+    "api.grammars": ["grammar"],
+    "api.learn_crm": ["learn_crm"],
+    "api.learn_hmm": ["learn_hmm"],
+    "api.pictures": ["draw", "svg"],
+    "api.reports": ["write_report"],
+    "api.sampling": ["sample"],
+    "api.spec": ["Spec"],
+    "api.text": ["check", "dump", "dumps", "fmt", "load", "load_motifs", "loads"],
+    "api.workbench": ["assess", "explain", "variants"],
+    "diagnostics": ["CrmError", "Diagnostic"],
+    "io.table": ["Table"],
+    "learn.result": ["Learned"],
+}
 
 
 def __getattr__(name: str) -> object:
-    for home in _HOMES if name in __all__ else ():
-        if found := getattr(import_module(f"crmlang.{home}"), name, None):
-            return found
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"crmlang.{home}"), name)
     raise AttributeError(f"module 'crmlang' has no attribute '{name}'")
 
 

@@ -21,7 +21,7 @@ def label(path: PathLike) -> str:
 
 
 @contextmanager
-def reading(path: PathLike) -> Iterator[BinaryIO]:
+def reading(path: PathLike, decompress: bool = True) -> Iterator[BinaryIO]:
     """The bytes of a plain or compressed file, or of standard input for `-`."""
     from xopen import xopen
 
@@ -29,7 +29,7 @@ def reading(path: PathLike) -> Iterator[BinaryIO]:
         source = sys.stdin.fileno() if path == STANDARD_STREAM else path
         with (
             open(source, "rb", closefd=path != STANDARD_STREAM) as raw,
-            xopen(_Unnamed(raw), "rb", threads=0) as stream,
+            xopen(_Unnamed(raw), "rb", threads=0) if decompress else raw as stream,
         ):
             yield stream
     except CrmError:
@@ -98,6 +98,12 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
         raise
     except OSError as problem:
         raise error("unwritable", f"cannot write {path}: {problem.strerror}") from None
+
+
+def refuse_to_overwrite(output: PathLike, *inputs: PathLike | None) -> None:
+    for path in inputs if os.path.isfile(output) else ():
+        if path and os.path.isfile(path) and os.path.samefile(path, output):
+            raise error("bad-option", f"the output would replace the input {path}")
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Self, TypeVar
 
 from crmlang.diagnostics import error
@@ -37,12 +37,18 @@ class Workers:
     def map(self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
         """Like `map`: lazy, and in order. `work` must not itself wait for these workers."""
         if self._pool is None:
-            yield from map(work, jobs)
-            return
-        running: deque[Future[Result]] = deque()
-        for job in jobs:
-            running.append(self._pool.submit(work, job))
-            while running and (len(running) > min(self.threads, _MOST_AHEAD) or running[0].done()):
-                yield running.popleft().result()
-        while running:
+            return map(work, jobs)
+        return map_in_order(self._pool, work, jobs, min(self.threads, _MOST_AHEAD))
+
+
+def map_in_order(
+    executor: Executor, work: Callable[[Job], Result], jobs: Iterable[Job], ahead: int
+) -> Iterator[Result]:
+    """Unlike `Executor.map`, takes up only `ahead` more jobs than have been answered."""
+    running: deque[Future[Result]] = deque()
+    for job in jobs:
+        running.append(executor.submit(work, job))
+        while running and (len(running) > ahead or running[0].done()):
             yield running.popleft().result()
+    while running:
+        yield running.popleft().result()

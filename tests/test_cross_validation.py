@@ -8,9 +8,8 @@ import numpy as np
 import pytest
 
 import crmlang
-from crmlang import stats
+from crmlang import cluster, stats
 from crmlang.cli import learning
-from crmlang.learn import cluster
 from crmlang.learn.evaluation import cross_validate, evaluate
 from crmlang.learn.folds import SHARED_STRETCH, WORD, assign_folds, kin_groups
 from crmlang.learn.inputs import read_dataset
@@ -155,19 +154,6 @@ def learn_after_one_death(marker, training):
     except FileExistsError:
         return learn_word(training)
     return os.kill(os.getpid(), signal.SIGKILL)
-
-
-@pytest.fixture
-def local_cluster(tmp_path):
-    with pytest.importorskip("distributed").LocalCluster(
-        n_workers=0,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        local_directory=str(tmp_path),
-    ) as started:
-        yield started
 
 
 def test_a_cluster_gives_the_same_results_though_a_worker_dies(dataset, local_cluster, tmp_path):

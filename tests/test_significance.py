@@ -8,11 +8,7 @@ import crmlang
 from benchmarks import calibration
 from benchmarks.calibration import background_records, scan
 from crmlang import stats
-from crmlang.io.sources import stream
-from crmlang.io.table import Table
 from crmlang.workbench.significance import holding, nulls
-from crmlang.workbench.significance.sites import q_site_tables
-from crmlang.workers import Workers
 from tests.generate import random_dna
 
 WORDS = "TGACTCAGCA", "CCGGAAGTGA", "GGGCATGGTC", "CATTTG"
@@ -92,7 +88,7 @@ def test_q_is_benjamini_hochberg_over_every_word_tried(chunk_size, monkeypatch):
     spec = crmlang.loads(calibration.MOTIFS.replace("1e-3", "1e-2"))
     planted = "".join(motif.profile.consensus for motif in spec.motifs)
     records = [random_dna(rng, rng.randint(0, 900), "ACGT" * 9 + "N") + planted for _ in range(20)]
-    table = Table.joined(list(q_site_tables(spec, stream(records), Workers(1))))
+    table = spec.sites(records, q=True)
     for motif in spec.motifs:
         words = (dna[at:][: motif.width] for dna in records for at in range(len(dna)))
         tests = 2 * sum(len(word) == motif.width and "N" not in word for word in words)
@@ -100,3 +96,15 @@ def test_q_is_benjamini_hochberg_over_every_word_tried(chunk_size, monkeypatch):
         expected = stats.benjamini_hochberg(np.r_[own["p"], np.ones(tests - len(own))])
         assert own["q"] == pytest.approx(expected[: len(own)])
         assert own["q"].min() < 0.9
+
+
+def test_the_commands_add_the_columns_that_python_does(cli, write):
+    spec = write("pair.crm", RARE + f"crm pair {{\n{IN_A_ROW}a before b by 6bp\n}}\n")
+    dna = write("one.fa", f">one\nCC{WORDS[0]}AAAAAA{WORDS[1]}CC\n")
+    loaded = crmlang.load(spec)
+    (row,) = cli("scan", spec, dna, "--significance", "--seed", 3).rows
+    assert [float(row["p"])] == pytest.approx(
+        loaded.scan(dna, significance=True, seed=3)["p"], 1e-5
+    )
+    rows = cli("sites", spec, dna, "--q").rows
+    assert [float(row["q"]) for row in rows] == pytest.approx(loaded.sites(dna, q=True)["q"], 1e-5)

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 from attrs import frozen
 
+from crmlang.diagnostics import CrmError
 from crmlang.model.spec import ModelNames, ResolvedSpec
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from crmlang.io.sources import Reading, Source
     from crmlang.io.table import Table
 
@@ -20,7 +24,8 @@ class Spec(ResolvedSpec):
 
     `sequences` may be a FASTA or 2bit path, a DNA string, FASTA text, a Biopython record, a
     mapping from names to DNA, or a list or iterator of these. `model` picks models by name.
-    `threads` defaults to all usable cores. The other keywords are those of `Reading`.
+    `threads` defaults to all usable cores; an `executor` spreads the work over its workers instead.
+    The other keywords are those of `Reading`.
     """
 
     @classmethod
@@ -42,7 +47,10 @@ class Spec(ResolvedSpec):
         min_bits: float | None = None,
         within: int | None = None,
         modules: bool = False,
+        significance: bool = False,
+        seed: int = 0,
         threads: int | None = None,
+        executor: Executor | None = None,
         **reading: Unpack[Reading],
     ) -> Table:
         """Each minimal span of each module with its best match; with `all`, every match.
@@ -50,12 +58,15 @@ class Spec(ResolvedSpec):
         For an hmm or ensemble: its sites, by posterior decoding or `viterbi`. `min_posterior`
         lists all that are that likely, `min_bits` is a cut-off on their words, `within` drops those
         with no other site that near, and `modules` joins them.
+
+        `significance` adds p- and E-values, from a simulation that `seed` fixes.
         """
-        from crmlang.run.models import scan_tables
+        from crmlang.api.runs import collect, scan_run
 
         cutoffs = {"min_posterior": min_posterior, "min_bits": min_bits, "within": within}
         options = {"model": model, "all": all, "viterbi": viterbi, "modules": modules, **cutoffs}
-        return self._collect(scan_tables, sequences, threads, reading, **options)
+        run = scan_run(significance, seed, executor is not None, **options)
+        return collect(run, self, sequences, reading, threads, executor)
 
     def track(
         self,
@@ -64,20 +75,30 @@ class Spec(ResolvedSpec):
         model: ModelNames = None,
         blocks: Sequence[str] | None = None,
         threads: int | None = None,
+        executor: Executor | None = None,
         **reading: Unpack[Reading],
     ) -> Table:
         """The posterior that each base lies in a site, or in these blocks, as runs of bases."""
+        from crmlang.api.runs import collect
         from crmlang.run.models import track_tables
 
-        return self._collect(track_tables, sequences, threads, reading, model=model, blocks=blocks)
+        run = partial(track_tables, model=model, blocks=blocks)
+        return collect(run, self, sequences, reading, threads, executor)
 
     def sites(
-        self, sequences: Source, *, threads: int | None = None, **reading: Unpack[Reading]
+        self,
+        sequences: Source,
+        *,
+        q: bool = False,
+        threads: int | None = None,
+        executor: Executor | None = None,
+        **reading: Unpack[Reading],
     ) -> Table:
-        """Every hit of every motif, with its score and p."""
-        from crmlang.run.sites import site_tables
+        """Every hit of every motif, with its score and p; with `q`, also its q-value."""
+        from crmlang.api.runs import collect, sites_run
 
-        return self._collect(site_tables, sequences, threads, reading)
+        run = sites_run(q, executor is not None)
+        return collect(run, self, sequences, reading, threads, executor)
 
     def score(
         self,
@@ -85,12 +106,15 @@ class Spec(ResolvedSpec):
         *,
         model: ModelNames = None,
         threads: int | None = None,
+        executor: Executor | None = None,
         **reading: Unpack[Reading],
     ) -> Table:
         """One row for each record and model: its score, and whether it matches."""
+        from crmlang.api.runs import collect
         from crmlang.run.models import score_tables
 
-        return self._collect(score_tables, sequences, threads, reading, model=model)
+        run = partial(score_tables, model=model)
+        return collect(run, self, sequences, reading, threads, executor)
 
     def compile(self, *, model: ModelNames = None) -> dict[str, Any]:
         """Each motif's consensus, cut-off and p, and each model's plan, as plain data."""
@@ -98,21 +122,10 @@ class Spec(ResolvedSpec):
 
         return describe(self, model)
 
-    def _collect(
-        self,
-        run: Callable[..., Iterator[Table]],
-        sequences: Source,
-        threads: int | None,
-        reading: Reading,
-        **options: object,
-    ) -> Table:
-        from crmlang.io.sequences import Sequences
-        from crmlang.io.sources import stream
-        from crmlang.io.table import Table
-        from crmlang.workers import Workers
+    def _repr_svg_(self) -> str | None:
+        from crmlang.api.pictures import svg
 
-        with Workers(threads) as workers:
-            if tables := list(run(self, stream(sequences, **reading), workers, **options)):
-                return Table.joined(tables)
-            # No records: an empty one gives the columns.
-            return next(run(self, [Sequences.of([""], [b""])], workers, **options)).head(0)
+        try:
+            return svg(self)
+        except CrmError:  # too large to draw; the notebook falls back on `repr`
+            return None

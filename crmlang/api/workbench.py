@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
-from crmlang.api.spec import Spec
 from crmlang.model.spec import ModelNames, ResolvedSpec
 
 if TYPE_CHECKING:
@@ -26,9 +26,10 @@ def explain(
     **reading: Unpack[Reading],
 ) -> Table:
     """For each record and model, its best match, or its nearest miss and the lines that fail."""
+    from crmlang.api.runs import collect
     from crmlang.workbench.explain import explain_tables
 
-    return Spec.of(spec)._collect(explain_tables, sequences, threads, reading, model=model)
+    return collect(partial(explain_tables, model=model), spec, sequences, reading, threads)
 
 
 def assess(

@@ -79,8 +79,8 @@ def check_arguments(arguments: Namespace, *more_inputs: PathLike | None) -> None
     """Refuses, before a long run, what would go wrong at its end."""
     import os
 
-    from crmlang.cli.output import refuse_to_overwrite
     from crmlang.diagnostics import error
+    from crmlang.files import refuse_to_overwrite
 
     given = vars(arguments)
     for name in ("roc", "scheduler"):

@@ -7,13 +7,15 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from pkgutil import iter_modules
 from typing import NoReturn
 
 import crmlang
-from crmlang.cli import commands as command_modules
 
 BAD_INPUT = 2
+_COMMAND_MODULES = (  # in the order of --help
+    "scanning", "specs", "workbench", "comparing", "drawing", "reporting", "variants",
+    "discovery", "learn_crm", "learn_hmm", "hmms", "editing",
+)  # fmt: skip
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -24,8 +26,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"crmlang {crmlang.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in iter_modules(command_modules.__path__):
-        import_module(f"{command_modules.__name__}.{module.name}").add_commands(commands)
+    for module in _COMMAND_MODULES:
+        import_module(f"crmlang.cli.commands.{module}").add_commands(commands)
     return parser
 
 

@@ -1,20 +1,12 @@
 """Sends a stream of tables to a file, a pipe or a terminal."""
 
-import os
 import sys
 from collections.abc import Iterable, Iterator
 
 from crmlang import files
-from crmlang.diagnostics import error
 from crmlang.io.table import Table
 from crmlang.io.writers import format_of, render
 from crmlang.workers import Workers
-
-
-def refuse_to_overwrite(output: str, *inputs: files.PathLike | None) -> None:
-    for path in inputs if os.path.isfile(output) else ():
-        if path and os.path.isfile(path) and os.path.samefile(path, output):
-            raise error("bad-option", f"the output would replace the input {path}")
 
 
 def write_tables(tables: Iterable[Table], path: str, format: str | None, workers: Workers) -> None:

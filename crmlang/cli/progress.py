@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Self
 
 from crmlang import files
@@ -45,16 +45,14 @@ class Bar:
             self._progress.task_ids[0], description=text, completed=done, total=total
         )
 
-
-def tracked(
-    chunks: Iterable["Sequences"], paths: Sequence[files.PathLike]
-) -> Generator["Sequences", None, None]:
-    """Plain FASTA has about a base a byte; for other input, the bar only shows a pulse."""
-    plain = all(os.path.isfile(p) and str(p).endswith((".fa", ".fasta", ".fna")) for p in paths)
-    total = sum(map(os.path.getsize, paths)) if plain else None
-    with Bar() as bar:
+    def following(
+        self, chunks: Iterable["Sequences"], paths: Sequence[files.PathLike]
+    ) -> Iterator["Sequences"]:
+        """Plain FASTA has about a base a byte; for other input, the bar only shows a pulse."""
+        endings = ".fa", ".fasta", ".fna"
+        plain = all(os.path.isfile(path) and str(path).endswith(endings) for path in paths)
+        total = sum(map(os.path.getsize, paths)) if plain else None
         for chunk in chunks:
-            bar.update(
-                f"{chunk.stop / 1e6:,.0f} Mb", chunk.stop, None if chunk.records.places else total
-            )
+            text = f"{chunk.stop / 1e6:,.0f} Mb"
+            self.update(text, chunk.stop, None if chunk.records.places else total)
             yield chunk

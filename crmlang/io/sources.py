@@ -33,7 +33,7 @@ Source = Item | Iterable[Item] | Mapping[str, object]
 
 
 class Reading(TypedDict, total=False):
-    """How to read the input. `docs/commands.md` describes the options of the same names."""
+    """How to read the input. `docs/inputs.md` describes the options of the same names."""
 
     regions: files.PathLike | None
     genes: files.PathLike | None
@@ -46,8 +46,11 @@ class Reading(TypedDict, total=False):
 
 def stream(source: Source, **options: Unpack[Reading]) -> Iterator[Sequences]:
     """Chunks that follow each other on the axis. None is empty."""
+    yield from prepare(open_source(source, keep_case=bool(options.get("mask_lower"))), options)
+
+
+def prepare(chunks: Iterable[Sequences], options: Reading) -> Iterator[Sequences]:
     _check(options)
-    chunks = open_source(source, keep_case=bool(options.get("mask_lower")))
     ids, tss = options.get("ids"), options.get("tss")
     selection = None if ids is None else Selection(ids)
     if path := options.get("regions") or options.get("genes"):
@@ -124,6 +127,12 @@ def _chunks(items: Iterable[Any], keep_case: bool) -> Iterator[Sequences]:
             for chunk in chunks:
                 origin = chunk.stop
                 yield chunk
+
+
+def files_of(source: Source) -> list[files.PathLike]:
+    """None, unless the source is nothing but files."""
+    paths = [_existing_file(item) for item in (source if isinstance(source, list) else [source])]
+    return [] if None in paths else [path for path in paths if path]
 
 
 def _existing_file(item: object) -> files.PathLike | None:

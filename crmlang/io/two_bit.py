@@ -2,7 +2,7 @@
 
 import os
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -24,7 +24,9 @@ def is_two_bit(path: files.PathLike) -> bool:
 class TwoBit:
     """A genome to stream or to look things up in. Without `keep_case`, all is in upper case."""
 
-    def __init__(self, path: files.PathLike, keep_case: bool, origin: int = 0) -> None:
+    def __init__(
+        self, path: files.PathLike, keep_case: bool, origin: int = 0, names: Sequence[str] = ()
+    ) -> None:
         path = os.fspath(path)
         try:
             import py2bit
@@ -36,7 +38,8 @@ class TwoBit:
             self._file = py2bit.open(path, keep_case)
         except (struct.error, RuntimeError):
             raise error("unreadable", f"cannot read {path}: it is truncated or damaged") from None
-        self.lengths: dict[str, int] = self._file.chroms()
+        lengths: dict[str, int] = self._file.chroms()
+        self.lengths = {name: lengths[name] for name in names or lengths}
         self._origin = origin
 
     def letters(self, name: str, start: int, stop: int) -> bytes:

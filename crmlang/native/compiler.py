@@ -92,7 +92,7 @@ def _target_machine() -> binding.TargetMachine:
 
 
 def _optimise(module: binding.ModuleRef, machine: binding.TargetMachine, vectorise: bool) -> None:
-    """Once for the whole kernel, in place of numba's pass over each function and all its callees."""
+    """Once for the whole kernel, in place of numba's pass over each function and its callees."""
     tuning = binding.create_pipeline_tuning_options(speed_level=3 if vectorise else 2)
     tuning.loop_vectorization = tuning.loop_interleaving = tuning.loop_unrolling = vectorise
     passes = binding.create_pass_builder(machine, tuning)

@@ -36,18 +36,19 @@ def scan_tables(
         for name, value in decoding.items():
             if value is not None and value is not False:
                 raise error("bad-option", f"'{name.replace('_', '-')}' is for an hmm or ensemble")
-        return modules.scan(chunks, workers, every=all)
+        return (table for table, _ in modules.scan(chunks, workers, every=all))
     from crmlang.run.hmms import Decoding
 
     how = Decoding(**decoding)
 
     def scan(batch: Sequences) -> Table:
-        tables, starts = zip(*(each.scan(batch, how, workers) for each in hmms), strict=True)
-        decoded = _stacked(tables)
-        if len(hmms) > 1:
-            decoded = decoded.take(np.argsort(np.concatenate(starts), kind="stable"))
-        matches = modules.scan(batch.chunks(), workers, every=all) if modules else ()
-        return _stacked([*matches, decoded])
+        parts = list(modules.scan(batch.chunks(), workers, every=all)) if modules else []
+        parts += [each.scan(batch, how, workers) for each in hmms]
+        tables, starts = zip(*parts, strict=True)
+        table = _stacked(tables)
+        return (
+            table.take(np.argsort(np.concatenate(starts), kind="stable")) if tables[1:] else table
+        )
 
     return map(scan, whole_records(chunks))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from crmlang.arrays import Floats
+from crmlang.arrays import Floats, Ints
 from crmlang.hits.scanner import Found
 from crmlang.io.placing import place, region_column
 from crmlang.io.sequences import Records, Sequences
@@ -30,16 +30,22 @@ class Modules:
     def stretches(self, chunks: Iterable[Sequences], workers: Workers) -> Iterator[Found]:
         return stretches(workers.map(self.scanner.scan, self.scanner.pieces(chunks)), self.matchers)
 
-    def scan(self, chunks: Iterable[Sequences], workers: Workers, every: bool) -> Iterator[Table]:
-        def matches(found: Found) -> Table:
+    def scan(
+        self, chunks: Iterable[Sequences], workers: Workers, every: bool
+    ) -> Iterator[tuple[Table, Ints]]:
+        """Matches, and where each starts on the axis."""
+
+        def matches(found: Found) -> tuple[Table, Ints]:
             parts = [
                 matcher.every_match(found) if every else matcher.minimal_spans(found)
                 for matcher in self.matchers
             ]
             table = Table.joined([self.table(found, *part) for part in enumerate(parts)])
             if len(parts) == 1:
-                return table
-            return table.take(np.argsort(np.concatenate([p.start for p in parts]), kind="stable"))
+                return table, parts[0].start
+            starts = np.concatenate([part.start for part in parts])
+            order = np.argsort(starts, kind="stable")
+            return table.take(order), starts[order]
 
         return workers.map(matches, self.stretches(chunks, workers))
 

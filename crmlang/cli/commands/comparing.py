@@ -49,10 +49,7 @@ def diff(arguments: Namespace) -> int:
     inputs = [arguments.old, arguments.new, *sequences, *lists]
     if inputs.count(files.STANDARD_STREAM) > 1:
         raise error("bad-option", "only one input can be standard input")
-    if os.path.isfile(arguments.output):  # the check loads numpy, which diff can do without
-        from crmlang.cli.output import refuse_to_overwrite
-
-        refuse_to_overwrite(arguments.output, *inputs)
+    files.refuse_to_overwrite(arguments.output, *inputs)
     found = comparing.diff(
         crmlang.load(arguments.old),
         crmlang.load(arguments.new),

@@ -18,8 +18,8 @@ def draw(arguments: Namespace) -> None:
     import sys
 
     from crmlang.api import pictures
-    from crmlang.cli.output import refuse_to_overwrite
     from crmlang.diagnostics import error
+    from crmlang.files import refuse_to_overwrite
 
     spec = crmlang.load_motifs(arguments.spec)
     refuse_to_overwrite(arguments.output, arguments.spec)

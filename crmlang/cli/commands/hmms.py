@@ -43,9 +43,9 @@ def add_commands(commands: options.Commands) -> None:
 def fit(arguments: Namespace) -> None:
     """train the numbers of an hmm"""
     from crmlang.api import fitting
-    from crmlang.cli.output import refuse_to_overwrite
     from crmlang.cli.progress import Bar
     from crmlang.diagnostics import remarks
+    from crmlang.files import refuse_to_overwrite
 
     lists = arguments.regions, arguments.genes, arguments.ids
     refuse_to_overwrite(arguments.output, arguments.spec, *arguments.sequences, *lists)
@@ -63,8 +63,8 @@ def fit(arguments: Namespace) -> None:
 def sample(arguments: Namespace) -> None:
     """make up records from a model"""
     from crmlang.api import sampling
-    from crmlang.cli.output import refuse_to_overwrite
     from crmlang.diagnostics import error
+    from crmlang.files import refuse_to_overwrite
 
     for path in filter(None, (arguments.output, arguments.truth)):
         refuse_to_overwrite(path, arguments.spec)

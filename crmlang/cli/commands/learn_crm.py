@@ -59,7 +59,7 @@ def learn_crm(arguments: Namespace) -> int:
     """learn a module that tells positives from negatives"""
     from crmlang.api.learn_crm import learn_crm as learn
     from crmlang.cli.progress import Bar
-    from crmlang.learn.cluster import cluster_executor
+    from crmlang.cluster import cluster_executor
 
     learning.check_arguments(arguments, arguments.start, arguments.fimo, arguments.background)
     with cluster_executor(arguments.scheduler) as executor, Bar() as bar:

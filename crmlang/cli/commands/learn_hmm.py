@@ -48,8 +48,8 @@ def learn_hmm(arguments: Namespace) -> int:
     """evolve an ensemble of block HMMs"""
     from crmlang.api import learn_hmm as api
     from crmlang.cli.progress import Bar
+    from crmlang.cluster import cluster_executor
     from crmlang.diagnostics import error
-    from crmlang.learn.cluster import cluster_executor
 
     learning.check_arguments(arguments)
     outputs = map(os.path.realpath, filter(None, ("-", arguments.output, arguments.roc)))
@@ -68,7 +68,8 @@ def grammar(arguments: Namespace) -> None:
     """show which site follows which under an hmm or ensemble"""
     from crmlang import files
     from crmlang.api import grammars
-    from crmlang.cli.output import refuse_to_overwrite, write_tables
+    from crmlang.cli.output import write_tables
+    from crmlang.files import refuse_to_overwrite
     from crmlang.report.dot import grammar_graph
     from crmlang.workers import Workers
 

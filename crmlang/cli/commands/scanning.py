@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import crmlang
 from crmlang.cli import options
 
 if TYPE_CHECKING:
-    from crmlang.io.table import Table
+    from crmlang.run.spreading import Run
 
 PLACED_FORMATS = ("tsv", "bed", "gff3", "jsonl")
 PLAIN_FORMATS = ("tsv", "jsonl")
@@ -21,11 +21,14 @@ def add_commands(commands: options.Commands) -> None:
     scan_parser = options.add_command(commands, "scan", scan)
     options.add_spec(scan_parser)
     scan_parser.add_argument("--all", action="store_true", help="every match, not minimal spans")
+    scan_parser.add_argument("--significance", action="store_true", help="add p- and E-values")
+    options.add_seed(scan_parser)
     _add_decoding(scan_parser)
 
     sites_parser = options.add_command(commands, "sites", sites)
     sites_parser.add_argument("spec", metavar="MOTIFS", help="a spec or a motif file")
     sites_parser.add_argument("--p", type=float, help="the cut-off of matrices with none (1e-4)")
+    sites_parser.add_argument("--q", action="store_true", help="add q-values")
 
     score_parser = options.add_command(commands, "score", score)
     options.add_spec(score_parser)
@@ -38,6 +41,7 @@ def add_commands(commands: options.Commands) -> None:
         options.add_sequences(parser)
         options.add_output(parser, formats)
         options.add_threads(parser)
+        parser.add_argument("--scheduler", metavar="ADDRESS", help="scan on this Dask cluster")
 
 
 # fmt: off
@@ -58,29 +62,33 @@ def _add_decoding(parser: ArgumentParser) -> None:
 def scan(arguments: Namespace) -> None:
     """find the matches of modules, and decode the sites of hmms"""
     spec = crmlang.load(arguments.spec)
+    from crmlang.api.runs import scan_run
     from crmlang.diagnostics import error
     from crmlang.io.writers import format_of
-    from crmlang.run.models import scan_tables, track_tables
+    from crmlang.run.models import track_tables
 
-    choices = {name: getattr(arguments, name) for name in (*_DECODING, "all")}
+    choices = {name: getattr(arguments, name) for name in (*_DECODING, "all", "significance")}
     if (arguments.format or format_of(arguments.output)) != "bedgraph":
         if arguments.block:
             raise error("bad-option", "--block needs --format bedgraph")
-        stream_tables(scan_tables, spec, arguments, model=arguments.model, **choices)
+        is_spread = bool(arguments.scheduler)
+        run = scan_run(seed=arguments.seed, is_spread=is_spread, model=arguments.model, **choices)
     elif any(value is not None and value is not False for value in choices.values()):
         raise error(
             "bad-option", "a bedGraph holds the posterior of every base, and picks no sites"
         )
     else:
-        stream_tables(track_tables, spec, arguments, model=arguments.model, blocks=arguments.block)
+        run = partial(track_tables, model=arguments.model, blocks=arguments.block)
+    stream_tables(run, spec, arguments, arguments.scheduler)
 
 
 def sites(arguments: Namespace) -> None:
     """find every hit of every motif"""
     spec = crmlang.load_motifs(arguments.spec, arguments.p)
-    from crmlang.run.sites import site_tables
+    from crmlang.api.runs import sites_run
 
-    stream_tables(site_tables, spec, arguments)
+    run = sites_run(arguments.q, bool(arguments.scheduler))
+    stream_tables(run, spec, arguments, arguments.scheduler)
 
 
 def score(arguments: Namespace) -> None:
@@ -88,27 +96,29 @@ def score(arguments: Namespace) -> None:
     spec = crmlang.load(arguments.spec)
     from crmlang.run.models import score_tables
 
-    stream_tables(score_tables, spec, arguments, model=arguments.model)
+    run = partial(score_tables, model=arguments.model)
+    stream_tables(run, spec, arguments, arguments.scheduler)
 
 
 def stream_tables(
-    run: Callable[..., Iterator[Table]],
-    spec: crmlang.Spec,
-    arguments: Namespace,
-    **settings: object,
+    run: Run, spec: crmlang.Spec, arguments: Namespace, scheduler: str | None = None
 ) -> None:
     """Reads the command's sequences, passes them through `run`, and writes what comes out."""
-    from contextlib import closing
-
-    from crmlang.cli.output import refuse_to_overwrite, write_tables
-    from crmlang.cli.progress import tracked
-    from crmlang.io.sources import stream
+    from crmlang.api import runs
+    from crmlang.cli.output import write_tables
+    from crmlang.cli.progress import Bar
+    from crmlang.cluster import cluster_executor
+    from crmlang.files import refuse_to_overwrite
     from crmlang.workers import Workers
 
-    paths = arguments.sequences
+    paths, reading = arguments.sequences, options.reading_of(arguments)
     lists = arguments.regions, arguments.genes, arguments.ids
     refuse_to_overwrite(arguments.output, arguments.spec, *paths, *lists)
-    chunks = tracked(stream(paths, **options.reading_of(arguments)), paths)
-    with Workers(arguments.threads) as workers, closing(chunks):
-        tables = run(spec, chunks, workers, **settings)
+    with (
+        Workers(arguments.threads) as workers,
+        cluster_executor(scheduler) as executor,
+        Bar() as bar,
+    ):
+        watch = partial(bar.following, paths=paths)
+        tables = runs.tables(run, spec, paths, reading, workers, executor, watch)
         write_tables(tables, arguments.output, arguments.format, workers)

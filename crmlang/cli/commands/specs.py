@@ -62,7 +62,7 @@ def compile_spec(arguments: Namespace) -> None:
     import json
 
     from crmlang import files
-    from crmlang.cli.output import refuse_to_overwrite
+    from crmlang.files import refuse_to_overwrite
     from crmlang.report.dot import block_graphs
     from crmlang.report.plan import plan_text
 

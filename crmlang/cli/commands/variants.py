@@ -26,7 +26,8 @@ def add_commands(commands: options.Commands) -> None:
 def variants(arguments: Namespace) -> None:
     """find the variants that create, destroy or change a match"""
     from crmlang.api import workbench
-    from crmlang.cli.output import refuse_to_overwrite, write_tables
+    from crmlang.cli.output import write_tables
+    from crmlang.files import refuse_to_overwrite
     from crmlang.workers import Workers
 
     spec = crmlang.load(arguments.spec)

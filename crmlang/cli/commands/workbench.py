@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import crmlang
@@ -62,7 +63,7 @@ def explain(arguments: Namespace) -> None:
     spec = crmlang.load(arguments.spec)
     from crmlang.workbench.explain import explain_tables
 
-    stream_tables(explain_tables, spec, arguments, model=arguments.model)
+    stream_tables(partial(explain_tables, model=arguments.model), spec, arguments)
 
 
 def test(arguments: Namespace) -> None:

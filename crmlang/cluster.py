@@ -1,6 +1,5 @@
 """Runs jobs on the workers of a Dask scheduler."""
 
-import asyncio
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
@@ -18,6 +17,8 @@ def cluster_executor(address: str | None) -> Iterator[Executor | None]:
     if address is None:
         yield None
         return
+    import asyncio
+
     try:
         distributed = import_module("distributed")
     except ImportError:
