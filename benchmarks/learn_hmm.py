@@ -90,6 +90,7 @@ def site_figures(spec, records, true_sites):
         "recall at precision 0.9": recall[precision >= 0.9].max(initial=0),
         "precision from score 0.5": precision[:likely][-1:].sum(),
         "recall from score 0.5": recall[:likely][-1:].sum(),
+        "recall of all listed": recall[-1:].sum(),
     }
 
 
@@ -125,7 +126,7 @@ def sites_row(records, motifs, sites, method, seed, options):
 def classes_row(pos, neg, motifs, method, seed, options):
     data = read_dataset(DATA / pos, DATA / neg)
     candidates, folds = read_candidates(motifs and motifs()), assign_folds(data, 3, "index")
-    aurocs, began = [], time.perf_counter()
+    aurocs, began = [], time.process_time()
     for fold in range(options.folds):
         training, held_out = folds.split(data, fold)
         aurocs.append(
@@ -133,7 +134,7 @@ def classes_row(pos, neg, motifs, method, seed, options):
         )
     return {
         "AUROC": np.mean(aurocs),
-        "seconds a fold, one thread": (time.perf_counter() - began) / options.folds,
+        "CPU seconds a fold": (time.process_time() - began) / options.folds,
     }
 
 

@@ -6,6 +6,7 @@ from crmlang.hmm.forward_kernel import (
     add_to,
     along_edges,
     at,
+    bases_at,
     columns,
     copy_rows,
     forward,
@@ -14,7 +15,6 @@ from crmlang.hmm.forward_kernel import (
 )
 from crmlang.hmm.lane_kernel import (
     cell,
-    if_code,
     lanes_above,
     lanes_of,
     load,
@@ -119,12 +119,13 @@ def _retreat_in_backgrounds(job: Job, step: int, base: int) -> None:
 def _count_letters(job: Job, place: int) -> None:
     tracks, counts, spare = job.tracks, job.counts, job.scratch.spare
     lanes, simple = lanes_of(spare), len(job.weights.plain) // LETTERS
+    a, c, g, t = bases_at(spare, tracks, place)
     for emitter in range(simple):
         inside = load(spare, emitter)
-        for code in range(4):
-            before = load(counts.plain, 4 * emitter + code)
-            after = if_code(tracks.codes, place, code, before + inside, before)
-            store(counts.plain, 4 * emitter + code, after)
+        add_to(counts.plain, 4 * emitter, a * inside)
+        add_to(counts.plain, 4 * emitter + 1, c * inside)
+        add_to(counts.plain, 4 * emitter + 2, g * inside)
+        add_to(counts.plain, 4 * emitter + 3, t * inside)
     for emitter in range(simple, job.wiring.emitters):
         table = (emitter - simple) * tracks.symbol_count
         for lane in range(lanes):

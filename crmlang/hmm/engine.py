@@ -23,6 +23,7 @@ from crmlang.workers import Workers
 
 WINDOW = 8192
 RUN_UP = 1024
+BATCH_BASES = 1 << 15
 _STRETCH = 1 << 20  # bases of a posterior track that are held at once
 _LATTICE_ROWS = 1 << 20  # of 128 bytes, for each thread
 _KEPT_BYTES = 1 << 29  # of tracks
@@ -54,9 +55,10 @@ class Engine:
         arithmetic: numbers.Arithmetic = DOUBLE,
         keep: bool = False,
         gains: Floats | None = None,
+        batch_bases: int = BATCH_BASES,
     ) -> None:
         self.sequences, self.alphabet, self.arithmetic = sequences, alphabet, arithmetic
-        self._step_rows, self._gains = step_rows, gains
+        self._step_rows, self._gains, self._batch_bases = step_rows, gains, batch_bases
         self.windows = cut_windows(sequences, max(min(WINDOW, _LATTICE_ROWS // step_rows), 1))
         self._all, self._cuts = np.arange(len(self.windows.start)), int(self.windows.opening.max())
         size = len(sequences.letters) * (3 + 2 * len(alphabet.motifs) * arithmetic.itemsize)
@@ -211,7 +213,8 @@ class Engine:
         return workers.map(lambda some: sweeper.sweep(self._batch(windows, some), wanted), batches)
 
     def _batched(self, which: Ints, windows: Windows | None = None) -> Iterable[Ints]:
-        return batched((windows or self.windows).length, which, LANES[self.arithmetic])
+        lengths = (windows or self.windows).length
+        return batched(lengths, which, LANES[self.arithmetic], self._batch_bases)
 
     def _batch(self, windows: Windows, which: Ints) -> Batch:
         chosen = take(windows, which)

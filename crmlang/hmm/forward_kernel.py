@@ -9,8 +9,8 @@ from crmlang.hmm.lane_kernel import (
     bits,
     cell,
     fetch,
+    has_code,
     if_above,
-    if_code,
     inverse,
     lanes_above,
     lanes_of,
@@ -61,6 +61,14 @@ def columns(wiring: Wiring) -> tuple[int, int, int, int, int]:
 def copy_rows(source: Numbers, first: int, target: Numbers, place: int, count: int) -> None:
     for row in range(count):
         store(target, place + row, load(source, first + row))
+
+
+@jit
+def bases_at(array: Numbers, tracks: Tracks, place: int) -> tuple[Any, Any, Any, Any]:
+    """A row for each base, which is one in the lanes that hold it."""
+    codes = tracks.codes
+    a, c = has_code(array, codes, place, 0), has_code(array, codes, place, 1)
+    return a, c, has_code(array, codes, place, 2), has_code(array, codes, place, 3)
 
 
 @jit
@@ -151,12 +159,13 @@ def _emit(
     wiring: Wiring, weights: Weights, tracks: Tracks, lattice: Numbers, place: int, base: int
 ) -> None:
     first, simple = base + columns(wiring)[2], len(weights.plain) // LETTERS
+    a, c, g, t = bases_at(lattice, tracks, place)
+    other, shares = has_code(lattice, tracks.codes, place, 4), weights.plain
     for emitter in range(simple):
-        value = spread(weights.plain, emitter * LETTERS + 4)
-        for code in range(4):
-            share = spread(weights.plain, emitter * LETTERS + code)
-            value = if_code(tracks.codes, place, code, share, value)
-        store(lattice, first + emitter, value)
+        own = emitter * LETTERS
+        value = a * spread(shares, own) + c * spread(shares, own + 1)
+        value += g * spread(shares, own + 2) + t * spread(shares, own + 3)
+        store(lattice, first + emitter, value + other * spread(shares, own + 4))
     for emitter in range(simple, wiring.emitters):
         table = (emitter - simple) * tracks.symbol_count
         store(lattice, first + emitter, look_up(weights.chains, table, tracks.symbols, place))

@@ -112,8 +112,8 @@ def fetch(_typing: Any, array: Any, _row: Any) -> Any:
     def write(builder: ir.IRBuilder, data: Any, row: Any) -> None:
         call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         first = _at(builder, data, row, _row_of(array).vector)
-        for half in range(2):
-            place = builder.bitcast(_at(builder, first, _INDEX(half), line), kind.args[0])
+        for part in range(-(-_row_of(array).lanes * _row_of(array).kind.itemsize // line.count)):
+            place = builder.bitcast(_at(builder, first, _INDEX(part), line), kind.args[0])
             builder.call(call, [place, word(0), word(3), word(1)])
 
     return _coded(types.void(array, types.int64), write)
@@ -252,17 +252,17 @@ def lanes_above(_typing: Any, row: Any, _bound: Any) -> Any:
 
 
 @llvm
-def if_code(_typing: Any, codes: Any, _step: Any, _code: Any, row: Any, _otherwise: Any) -> Any:
-    """Chooses, lane by lane, by whether the letter at this step has this code."""
-    byte = ir.IntType(8)
+def has_code(_typing: Any, array: Any, codes: Any, _step: Any, _code: Any) -> Any:
+    """A row for this array: one in the lanes whose letter at this step has this code, else zero."""
+    byte, row = ir.IntType(8), _row_of(array)
 
-    def write(builder: ir.IRBuilder, data: Any, step: Any, code: Any, *choices: Any) -> Any:
+    def write(builder: ir.IRBuilder, _array: Any, data: Any, step: Any, code: Any) -> Any:
         letters = _read(builder, data, step, ir.VectorType(byte, row.lanes))
         wanted = builder.bitcast(builder.trunc(code, byte), ir.VectorType(byte, 1))
         equal = builder.icmp_unsigned("==", letters, _spread(builder, wanted, row.lanes))
-        return builder.select(equal, *choices)
+        return builder.select(equal, row.one, row.zero)
 
-    return _coded(row(codes, types.int64, types.int64, row, row), write)
+    return _coded(row(array, codes, types.int64, types.int64), write)
 
 
 @llvm

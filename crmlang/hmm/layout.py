@@ -18,7 +18,8 @@ SINGLE = np.dtype(np.float32)
 DOUBLE = np.dtype(np.float64)
 LOGS = np.dtype([("log", np.float64)])  # base 2: slow, but of unlimited range
 BEST = np.dtype([("best", np.float64)])  # logarithms whose sum is their maximum, for Viterbi
-LANES = {SINGLE: 32, DOUBLE: 16, LOGS: 1, BEST: 16}
+# Wider rows would spill from the registers of AVX2.
+LANES = {SINGLE: 16, DOUBLE: 16, LOGS: 1, BEST: 16}
 
 LETTERS = 5  # A, C, G, T and any other
 PERIOD = 8  # bases from one rescaling to the next

@@ -27,7 +27,8 @@ from crmlang.native import Kernel
 
 _sweep = Kernel("crmlang.hmm.backward_kernel", "sweep", vectorise=False)
 _trace = Kernel("crmlang.hmm.viterbi_kernel", "trace", vectorise=False)
-_STAGE_ROWS, _WHOLE_ROWS = 3000, 12_000  # of 128 bytes
+_STAGE_ROWS, _WHOLE_ROWS = 3000, 12_000  # of a lattice
+_DENSE_EDGES, _WHOLE_DENSE_ROWS = 128, 200_000
 _kept = threading.local()  # fresh memory for each lattice would cost more than filling it
 
 
@@ -118,8 +119,10 @@ class Sweeper:
         return Swept(which, found.bits, uses, sites, which[window], flow)
 
     def _stage(self, steps: int) -> int:
-        """A lattice that spills from the cache costs more than working it out twice."""
-        if self.arithmetic.names or steps * self.network.step_rows <= _WHOLE_ROWS:
+        """A lattice that spills from the cache costs more than working it out twice, unless
+        the model has many edges."""
+        most = _WHOLE_DENSE_ROWS if len(self._weights.inward) > _DENSE_EDGES else _WHOLE_ROWS
+        if self.arithmetic.names or steps * self.network.step_rows <= most:
             return max(steps, PERIOD)
         return max(_STAGE_ROWS // self.network.step_rows // PERIOD, 1) * PERIOD
 

@@ -15,8 +15,6 @@ from crmlang.model.background import Background, Shares
 from crmlang.model.motif import Motif
 from crmlang.native import Kernel
 
-BATCH_BASES = 1 << 15
-
 _lay_out = Kernel("crmlang.hmm.track_kernels", "lay_out")
 _chain_bits = Kernel("crmlang.hmm.track_kernels", "chain_bits")
 
@@ -45,11 +43,11 @@ def take(windows: Windows, which: Ints | Flags) -> Windows:
     return Windows(*(column[which] for column in windows))
 
 
-def batched(lengths: Ints, which: Ints, lanes: int) -> Iterator[Ints]:
+def batched(lengths: Ints, which: Ints, lanes: int, bases: int) -> Iterator[Ints]:
     """These windows in batches of whole groups, longest first."""
     which = which[np.argsort(-lengths[which], kind="stable")]
     while len(which):
-        count = max(BATCH_BASES // lanes // max(int(lengths[which[0]]), PERIOD), 1) * lanes
+        count = max(bases // lanes // max(int(lengths[which[0]]), PERIOD), 1) * lanes
         yield which[:count]
         which = which[count:]
 

@@ -10,7 +10,7 @@ _SEARCH = {
     "population": (int, "models trained in each generation (default 12; paper 30)"),
     "generations": (int, "at most (default 40; paper 100)"),
     "blocks": (int, "in a model, at most (25)"),
-    "rounds": (int, "of Baum-Welch for each new model (default 6; paper 3)"),
+    "rounds": (int, "of Baum-Welch for each new model (default 6; paper 2)"),
     "penalty": (float, "nats of fitness that each free number costs (default 2; paper 0.5)"),
     "members": (int, "of the ensemble, at most (3)"),
     "patience": (int, "default only: stop after so many generations without gain (6; 0 never)"),

@@ -20,6 +20,7 @@ from crmlang.workers import Workers
 _KINDS = ("linear", "loop", "jump", "zero", "pssm")
 _FIRST_STATES, _MOST_STATES = 5, 30
 _FRESH = 0.3  # the weight of a new block's incoming edges, against an equal share
+_ZERO = 0.05  # uses, under which training has driven an edge to zero
 _MEMBER_SPACING = 0.1  # of the run: with three members, generations 80, 90 and 100 of 100
 
 
@@ -49,9 +50,10 @@ class Paper:
         spread = pstdev(each.fitness for each in viable) if len(viable) > 1 else 0
         gaps = ((each.fitness - state.best.fitness) / spread if spread else 0 for each in viable)
         weights = [math.exp(settings.selection * gap) for gap in gaps]
+        parents = [each.without_edges(_ZERO, keep_ends=False) for each in viable]
         drafts: list[Draft] = []
         while len(drafts) < settings.population - 1:
-            one, other = (Draft(parent.hmm) for parent in random.choices(viable, weights, k=2))
+            one, other = (Draft(hmm) for hmm in random.choices(parents, weights, k=2))
             if random.random() < settings.crossover:
                 for slot in random.sample(self._slots, random.randint(1, 2)):
                     first, second = one.blocks.get(slot), other.blocks.get(slot)

@@ -12,7 +12,7 @@ Method = Literal["default", "paper"]
 _DEFAULTS: dict[str, dict[str, float]] = {
     "default": {"population": 12, "generations": 40, "blocks": 25, "rounds": 6, "penalty": 2.0}
     | {"members": 3, "patience": 6},
-    "paper": {"population": 30, "generations": 100, "blocks": 25, "rounds": 3, "penalty": 0.5}
+    "paper": {"population": 30, "generations": 100, "blocks": 25, "rounds": 2, "penalty": 0.5}
     | {"members": 3, "selection": 0.3, "crossover": 0.5, "mutation": 0.5, "within": 80},
 }
 _RANGES = {"population": (2, 1000), "generations": (0, 100_000), "blocks": (2, 100)}

@@ -14,7 +14,7 @@ from crmlang.hmm.layout import SINGLE
 from crmlang.hmm.network import Network
 from crmlang.hmm.sweeps import Candidates, Wanted
 from crmlang.hmm.tracks import Alphabet
-from crmlang.hmm.training import baum_welch, with_compositions
+from crmlang.hmm.training import baum_welch, maximised, with_compositions
 from crmlang.io.sequences import Sequences
 from crmlang.learn.hmm.drafts import Draft
 from crmlang.model.background import UNIFORM, Background
@@ -22,6 +22,7 @@ from crmlang.model.hmm import CHAIN_ORDER, BlockHmm
 from crmlang.model.motif import Motif, Pattern
 
 _STEP_ROWS = 256  # of a large model; it only sets the length of windows
+_BATCH_BASES = 1 << 18  # threads take whole models, and each call holds the GIL for a moment
 _EDGE_PRIOR, _OTHER_PRIOR = 0.02, 1.0  # pseudocounts
 _SITE_PRIOR = 4.0  # of each motif
 _PROBED_LENGTHS = 32
@@ -66,7 +67,7 @@ class Trainer:
         self.sequences, self.motifs, self.background = sequences, tuple(motifs), background
         self.penalty, self._guided = penalty, guided
         alphabet = Alphabet(self.motifs, background.composition, CHAIN_ORDER)
-        self.engine = Engine(sequences, alphabet, _STEP_ROWS, SINGLE, keep=True, gains=gains)
+        self.engine = Engine(sequences, alphabet, _STEP_ROWS, SINGLE, True, gains, _BATCH_BASES)
 
     @property
     def mean_length(self) -> float:
@@ -101,7 +102,8 @@ class Trainer:
         fitness = bits.sum() * math.log(2) - self.penalty * (numbers + len(hmm.blocks))
         if self._guided:
             fitness -= self._lengths.log_likelihood(network, state.values)
-        trained = network.with_values(with_compositions(network, state.values, uses))
+        values = maximised(network, state.values, uses + prior)  # the last counts are not wasted
+        trained = network.with_values(with_compositions(network, values, uses))
         return Trained(trained, float(fitness), tuple(uses[network.edges].tolist()))
 
     def words(self, hmm: BlockHmm, floor: float) -> Candidates:
