@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,9 @@ from crmlang.io import sequences
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("CRMLANG_DATA", ROOT.parent / "shared" / "data"))
+
+# A shell starts background jobs with Ctrl-C ignored, and our child processes would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -69,8 +69,16 @@ def test_repressors_scores_and_crowding_are_named():
     assert list(table["reason"]) == [
         "not between a and b: R: R at 8-13 (+) and 1 more",
         "site g = 3 of E: only 2 hits of 3",
-        "site b = E: too few hits that overlap no other of the match",
+        "site b = E: each hit overlaps another of the match",
         "site g = 3 of E: only 1 hit of 3",
+    ]
+
+
+def test_a_crowded_site_says_how_many_hits_fit():
+    spec = crmlang.loads('motif A = iupac "AAAA"\ncrm m {\nsite g = 4 of A\n}')
+    reasons = explain(spec, ["A" * 7, "A" * 11, "A" * 15])["reason"]
+    assert [reason.partition(": ")[2] for reason in reasons] == [
+        f"only {count} of 4 without overlaps" for count in ("1 hit", "2 hits", "3 hits")
     ]
 
 

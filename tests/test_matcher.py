@@ -123,3 +123,23 @@ def test_listing_too_many_matches_is_refused():
     spec = crmlang.loads('motif A = iupac "AAAAAA"\ncrm m {\nsite g = 13 of A\nspan <= 700bp\n}')
     with pytest.raises(crmlang.CrmError, match="too many matches"):
         spec.scan("A" * 2000, all=True)
+
+
+@pytest.mark.parametrize("size", [64, 500, 10_000])
+def test_best_keeps_one_of_each_run_of_overlapping_matches(size, chunk_size):
+    chunk_size(size)
+    rng = random.Random(size)
+    spec = crmlang.loads(
+        'motif M = iupac "ACGT" where mismatches <= 1\n'
+        "crm two {\nsite g = 2 of M\nspan <= 25bp\n}\ncrm four {\nsite g = 4 of M\nspan <= 90bp\n}"
+    )
+    records = [random_dna(rng, length) for length in (3000, 0, 200, 1500)]
+    every, runs = list(spec.scan(records)), {}
+    for row in every:
+        own = runs.setdefault((row.sequence, row.model), [])
+        if not own or row.start >= max(other.end for other in own[-1]):
+            own.append([])
+        own[-1].append(row)
+    best = [max(run, key=lambda row: row.score) for own in runs.values() for run in own]
+    assert 20 < len(best) < len(every) / 2
+    assert list(spec.scan(records, best=True)) == [row for row in every if row in best]

@@ -42,6 +42,7 @@ class Spec(ResolvedSpec):
         *,
         model: ModelNames = None,
         all: bool = False,
+        best: bool = False,
         viterbi: bool = False,
         min_posterior: float | None = None,
         min_bits: float | None = None,
@@ -55,6 +56,8 @@ class Spec(ResolvedSpec):
     ) -> Table:
         """Each minimal span of each module with its best match; with `all`, every match.
 
+        `best` keeps only the best of each run of overlapping matches.
+
         For an hmm or ensemble: its sites, by posterior decoding or `viterbi`. `min_posterior`
         lists all that are that likely, `min_bits` is a cut-off on their words, `within` drops those
         with no other site that near, and `modules` joins them.
@@ -64,7 +67,8 @@ class Spec(ResolvedSpec):
         from crmlang.api.runs import collect, scan_run
 
         cutoffs = {"min_posterior": min_posterior, "min_bits": min_bits, "within": within}
-        options = {"model": model, "all": all, "viterbi": viterbi, "modules": modules, **cutoffs}
+        decoding = {"viterbi": viterbi, "modules": modules, **cutoffs}
+        options = {"model": model, "all": all, "best": best, **decoding}
         run = scan_run(significance, seed, executor is not None, **options)
         return collect(run, self, sequences, reading, threads, executor)
 

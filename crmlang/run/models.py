@@ -24,6 +24,7 @@ def scan_tables(
     workers: Workers,
     model: ModelNames = None,
     all: bool = False,
+    best: bool = False,
     **decoding: Any,
 ) -> Iterator[Table]:
     """`decoding` holds fields of `Decoding`."""
@@ -32,17 +33,19 @@ def scan_tables(
         raise error(
             "bad-option", "only a crm has all its matches listed", hint="see --min-posterior"
         )
+    if best and (all or not modules):
+        raise error("bad-option", "'best' picks among the minimal spans of a crm")
     if modules and not hmms:
         for name, value in decoding.items():
             if value is not None and value is not False:
                 raise error("bad-option", f"'{name.replace('_', '-')}' is for an hmm or ensemble")
-        return (table for table, _ in modules.scan(chunks, workers, every=all))
+        return (table for table, _ in modules.scan(chunks, workers, all, best))
     from crmlang.run.hmms import Decoding
 
     how = Decoding(**decoding)
 
     def scan(batch: Sequences) -> Table:
-        parts = list(modules.scan(batch.chunks(), workers, every=all)) if modules else []
+        parts = list(modules.scan(batch.chunks(), workers, all, best)) if modules else []
         parts += [each.scan(batch, how, workers) for each in hmms]
         tables, starts = zip(*parts, strict=True)
         table = _stacked(tables)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from crmlang.arrays import Floats, Ints
+from crmlang.arrays import Floats
 from crmlang.hits.scanner import Found
 from crmlang.io.placing import place, region_column
 from crmlang.io.sequences import Records, Sequences
@@ -13,6 +13,7 @@ from crmlang.match.matcher import Matched, Matcher
 from crmlang.match.stretches import stretches
 from crmlang.model.spec import ResolvedSpec
 from crmlang.run.sites import scanner_for
+from crmlang.run.thinning import Placed, best_of_overlapping
 from crmlang.syntax import nodes
 from crmlang.workers import Workers
 
@@ -31,11 +32,9 @@ class Modules:
         return stretches(workers.map(self.scanner.scan, self.scanner.pieces(chunks)), self.matchers)
 
     def scan(
-        self, chunks: Iterable[Sequences], workers: Workers, every: bool
-    ) -> Iterator[tuple[Table, Ints]]:
-        """Matches, and where each starts on the axis."""
-
-        def matches(found: Found) -> tuple[Table, Ints]:
+        self, chunks: Iterable[Sequences], workers: Workers, every: bool, best: bool
+    ) -> Iterator[Placed]:
+        def matches(found: Found) -> Placed:
             parts = [
                 matcher.every_match(found) if every else matcher.minimal_spans(found)
                 for matcher in self.matchers
@@ -47,7 +46,8 @@ class Modules:
             order = np.argsort(starts, kind="stable")
             return table.take(order), starts[order]
 
-        return workers.map(matches, self.stretches(chunks, workers))
+        placed = workers.map(matches, self.stretches(chunks, workers))
+        return best_of_overlapping(placed) if best else placed
 
     def score(self, chunks: Iterable[Sequences], workers: Workers) -> Iterator[Table]:
         def best(found: Found) -> tuple[Found, Floats]:

@@ -31,8 +31,7 @@ def shortages(crm: nodes.Crm, batch: Batch, sequences: Sequences, records: Ints)
         none, some = records[counts == 0], (counts > 0) & (counts < site.copies)
         if len(none):
             yield site, none, _near_hits(site, batch, sequences, none)
-        words = [f"only {n} hit{'s' * (n > 1)} of {site.copies}" for n in counts[some].tolist()]
-        yield site, records[some], words
+        yield site, records[some], [_only(count, site) for count in counts[some].tolist()]
     yield from _crowding(crm, batch, records[enough])
 
 
@@ -41,10 +40,25 @@ def _crowding(crm: nodes.Crm, batch: Batch, records: Ints) -> Iterator[Fault]:
     for count, site in enumerate(crm.sites, 1):
         if len(records):
             first = without_sites(crm, [later.name for later in crm.sites[count:]])
-            trial = looser_trial(relaxed(first, conditions(first)), first, tuple(batch.motifs))
-            placed = batch.record_of(batch.best(trial, records))
-            stuck, records = np.setdiff1d(records, placed), placed
-            yield site, stuck, ["too few hits that overlap no other of the match"] * len(stuck)
+            fit = _with_room(first, site, site.copies, batch, records)
+            stuck, records = np.setdiff1d(records, fit), fit
+            for copies in range(site.copies - 1, 0, -1):
+                fit = _with_room(first, site, copies, batch, stuck) if len(stuck) else stuck
+                yield site, fit, [f"{_only(copies, site)} without overlaps"] * len(fit)
+                stuck = np.setdiff1d(stuck, fit)
+            yield site, stuck, ["each hit overlaps another of the match"] * len(stuck)
+
+
+def _with_room(crm: nodes.Crm, site: nodes.Site, copies: int, batch: Batch, records: Ints) -> Ints:
+    """The records that can place all sites, whatever the rules, with this many hits for one."""
+    lines = (evolve(line, copies=copies) if line == site else line for line in crm.lines)
+    fewer = evolve(crm, lines=tuple(lines))
+    trial = looser_trial(relaxed(fewer, conditions(fewer)), fewer, tuple(batch.motifs))
+    return batch.record_of(batch.best(trial, records))
+
+
+def _only(count: int, site: nodes.Site) -> str:
+    return f"only {count} hit{'s' * (count > 1)} of {site.copies}"
 
 
 def _near_hits(site: nodes.Site, batch: Batch, sequences: Sequences, records: Ints) -> list[str]:

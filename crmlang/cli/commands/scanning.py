@@ -21,6 +21,7 @@ def add_commands(commands: options.Commands) -> None:
     scan_parser = options.add_command(commands, "scan", scan)
     options.add_spec(scan_parser)
     scan_parser.add_argument("--all", action="store_true", help="every match, not minimal spans")
+    scan_parser.add_argument("--best", action="store_true", help="one of overlapping matches")
     scan_parser.add_argument("--significance", action="store_true", help="add p- and E-values")
     options.add_seed(scan_parser)
     _add_decoding(scan_parser)
@@ -67,7 +68,9 @@ def scan(arguments: Namespace) -> None:
     from crmlang.io.writers import format_of
     from crmlang.run.models import track_tables
 
-    choices = {name: getattr(arguments, name) for name in (*_DECODING, "all", "significance")}
+    choices = {
+        name: getattr(arguments, name) for name in (*_DECODING, "all", "best", "significance")
+    }
     if (arguments.format or format_of(arguments.output)) != "bedgraph":
         if arguments.block:
             raise error("bad-option", "--block needs --format bedgraph")

@@ -23,6 +23,7 @@ def significant_scan_tables(
     workers: Workers,
     model: ModelNames = None,
     all: bool = False,
+    best: bool = False,
     seed: int = 0,
     **decoding: Any,
 ) -> Iterator[Table]:
@@ -41,7 +42,8 @@ def significant_scan_tables(
         return evolve(chunk, records=evolve(chunk.records, names=names))
 
     records, chances = None, dict[str, _Chances]()
-    for table in after_all(scan_tables(spec, map(numbered, chunks), workers, model, **decoding)):
+    tables = scan_tables(spec, map(numbered, chunks), workers, model, best=best, **decoding)
+    for table in after_all(tables):
         records = records or Records.joined(seen)
         column = "region" if "region" in table.columns else "sequence"
         record = records.index_at(table[column].astype(np.int64))
