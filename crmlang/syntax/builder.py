@@ -48,24 +48,25 @@ class _Emit(NamedTuple):
 class Builder:
     """What cannot be a node is reported to the source, and a harmless value stands in for it."""
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, source: Source, lines_above: int) -> None:
+        self.source, self._lines_above = source, lines_above
 
     def build(self, tree: Any) -> Any:
         if not isinstance(tree, Tree):
             return tree
         node = getattr(self, tree.data)(*map(self.build, tree.children))
-        if isinstance(node, nodes.Line) and not isinstance(node, nodes.Document):
+        if isinstance(node, nodes.Line):
             return self._placed(node, tree.meta.line, tree.meta.column)
         return node
 
     def _placed(self, node: Any, line: int, column: int) -> Any:
+        line += self._lines_above
         span, comments = self.source.rest_of_line(line, column), self.source.comments(line, column)
         return evolve(node, span=span, comments=comments)
 
     def _span(self, first: Any, last: Any = None) -> Span:
         length = (last or first).end_column - first.column
-        return self.source.span(first.line, first.column, length)
+        return self.source.span(self._lines_above + first.line, first.column, length)
 
     def _word(self, text: str, token: Token) -> nodes.Word:
         word = nodes.Word(text)
@@ -73,7 +74,7 @@ class Builder:
         return word
 
     def _closing(self, brace: Any) -> nodes.Comments:
-        return self.source.comments(brace.line, brace.column)
+        return self.source.comments(self._lines_above + brace.line, brace.column)
 
     def _real(self, token: Token) -> float:
         if math.isfinite(float(token)):
@@ -98,8 +99,8 @@ class Builder:
             self.source.report("missing-unit", "a length needs a unit", self._span(number), hint)
         return self._whole(number, "a length in bases", _BASES_PER[unit or "bp"])
 
-    def start(self, *statements: nodes.Statement) -> nodes.Document:
-        return nodes.Document(statements, closing=self.source.comments(len(self.source.lines) + 1))
+    def start(self, *statements: nodes.Statement) -> tuple[nodes.Statement, ...]:
+        return statements
 
     def name(self, token: Token) -> nodes.Word:
         return self._word(token.value, token)

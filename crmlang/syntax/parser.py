@@ -1,8 +1,11 @@
 """Parses a spec, and goes on past lines that do not parse."""
 
 import re
+from functools import lru_cache
+from itertools import pairwise
 
 from attrs import frozen
+from lark import Token, Tree
 from lark.exceptions import UnexpectedInput
 
 from crmlang import limits
@@ -14,6 +17,7 @@ from crmlang.syntax.source import Source, split_comment
 
 _TOP_LEVEL = re.compile(r"\s*(motif\s+\S+\s*=|(crm|hmm|ensemble)\s+\S+\s*\{)")
 _DEFINED = re.compile(r"\s*\w+\s+([\w.-]+)")
+_KEPT_TREES = 2048
 _WORD = re.compile(r"[\w.-]+")
 
 
@@ -40,28 +44,38 @@ def parse_leniently(text: str, path: str) -> Parsed:
         raise error("too-large", message, Span(path))
     source = Source(text, path)
     lines = [split_comment(line)[0] for line in source.lines]
-    lost: list[str] = []
-    for _ in range(limits.SYNTAX_ERRORS):
-        try:
-            tree = parser().parse("\n".join(lines) + "\n")
-        except UnexpectedInput as problem:
-            lost += _recover(problem, lines, source)
-            continue
-        document = Builder(source).build(tree)
-        defined = frozenset(name[1] for name in map(_DEFINED.match, lost) if name)
-        mentioned = frozenset(_WORD.findall(" ".join(lost)))
-        return Parsed(document, tuple(source.problems), defined, mentioned)
-    return Parsed(Document(()), tuple(source.problems))
+    starts = [0, *(index for index, line in enumerate(lines) if index and _TOP_LEVEL.match(line))]
+    trees, lost = dict[int, Tree[Token]](), list[str]()
+    for start, stop in pairwise([*starts, len(lines)]):
+        while start not in trees:
+            try:
+                trees[start] = _tree("\n".join(lines[start:stop]) + "\n")
+            except UnexpectedInput as problem:
+                problem.line += start
+                lost += _recover(problem, lines, stop, source)
+                if len(source.problems) == limits.SYNTAX_ERRORS:
+                    return Parsed(Document(()), tuple(source.problems))
+    built = (each for start, tree in trees.items() for each in Builder(source, start).build(tree))
+    document = Document(tuple(built), closing=source.comments(len(lines) + 1))
+    defined = frozenset(name[1] for name in map(_DEFINED.match, lost) if name)
+    mentioned = frozenset(_WORD.findall(" ".join(lost)))
+    return Parsed(document, tuple(source.problems), defined, mentioned)
 
 
-def _recover(problem: UnexpectedInput, lines: list[str], source: Source) -> list[str]:
+@lru_cache(maxsize=_KEPT_TREES)
+def _tree(piece: str) -> Tree[Token]:
+    """A piece runs from one motif or model to the next, so an edit parses only its own again."""
+    return parser().parse(piece)
+
+
+def _recover(problem: UnexpectedInput, lines: list[str], stop: int, source: Source) -> list[str]:
     """Reports the problem and blanks out the lines that it spoils. Returns their code."""
     from crmlang.syntax.messages import explain
 
     at_end = getattr(getattr(problem, "token", None), "type", "") == "$END"
-    first = len(lines) if at_end else problem.line - 1
+    first = stop if at_end else problem.line - 1
     opener = _open_block(lines, first)
-    if opener is not None and (at_end or _TOP_LEVEL.match(lines[first])):
+    if opener is not None and at_end:
         brace = source.span(opener + 1, lines[opener].rindex("{") + 1, 1)
         source.report("unclosed", "this '{' is never closed", brace, "add a line with '}'")
         last = max(index for index in range(opener, first) if lines[index].strip())
