@@ -7,8 +7,12 @@ import numpy as np
 import pytest
 
 import crmlang
+from crmlang.io.sources import stream
+from crmlang.match import stretches
 from crmlang.resolve.resolver import resolve
+from crmlang.run.models import scan_tables
 from crmlang.syntax import nodes
+from crmlang.workers import Workers
 from tests.generate import random_dna, random_module
 from tests.naive import naive_hits, naive_matches, naive_minimal_spans, placements
 
@@ -143,3 +147,12 @@ def test_best_keeps_one_of_each_run_of_overlapping_matches(size, chunk_size):
     best = [max(run, key=lambda row: row.score) for own in runs.values() for run in own]
     assert 20 < len(best) < len(every) / 2
     assert list(spec.scan(records, best=True)) == [row for row in every if row in best]
+
+
+def test_dense_hits_are_matched_a_part_at_a_time(monkeypatch):
+    spec = crmlang.loads('motif A = iupac "AAA"\ncrm m {\nsite g = 3 of A\nspan <= 12bp\n}')
+    records = ["A" * 900 + "CC" + "AAAC" * 200, "A" * 30]
+    expected = matches_of(spec.scan(records)), list(spec.score(records))
+    monkeypatch.setattr(stretches, "_MOST_HITS", 50)
+    assert max(map(len, scan_tables(spec, stream(records), Workers(1)))) < 100
+    assert (matches_of(spec.scan(records)), list(spec.score(records))) == expected

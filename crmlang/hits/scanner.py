@@ -31,7 +31,7 @@ class Piece:
     stop: int
 
 
-@frozen(eq=False)
+@frozen(eq=False, slots=False)
 class Found:
     """The hits that start in [start, stop) of the axis, and the records there."""
 
@@ -39,6 +39,20 @@ class Found:
     records: Records
     start: int
     stop: int
+
+    def in_lanes(self, lanes: Ints) -> Ints:
+        """These lanes' hits, in order. Many modules may ask, so none looks at all the hits."""
+        order, sorted_lanes = self._by_lane
+        first, stop = sorted_lanes.searchsorted(lanes), sorted_lanes.searchsorted(lanes + 1)
+        parts = [order[a:b] for a, b in zip(first.tolist(), stop.tolist(), strict=True)]
+        return np.sort(np.concatenate(parts))
+
+    @cached_property
+    def _by_lane(self) -> tuple[Ints, Ints]:
+        lane = self.hits.lane
+        # numpy sorts small integers by radix.
+        order = lane.astype(np.min_scalar_type(lane.max(initial=0))).argsort(kind="stable")
+        return order, lane[order]
 
 
 def join_hits(parts: Sequence[Hits]) -> Hits:

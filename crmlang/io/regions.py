@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from crmlang import files, limits
-from crmlang.diagnostics import Span, error
+from crmlang.diagnostics import CrmError, Span, error
 
 _GFF_LINE = re.compile(r"[^\t]*\t[^\t]*\t[^\t]*\t\d+\t\d+\t[^\t]*\t[-+.?]\t[.012](\t|\s*$)")
 _ATTRIBUTE = re.compile(r'(\w+)(?:=([^;]*)|\s+"([^"]*)"|\s+([^;\s]+))')
@@ -15,6 +15,7 @@ _GENE_KINDS = re.compile(r"(\w+_)?gene|pseudogene")
 _NAME_KEYS = ("gene_id", "ID", "locus_tag", "Name", "gene_name", "gene")
 _WHOLE_NUMBER = re.compile(r"-?[0-9]+(\.0)?|[0-9]{1,3}(,[0-9]{3})+|[0-9]\.?[0-9]*[eE]\+[0-9]{1,2}")
 _STRANDS = {"+": "+", "-": "-", "−": "-", "–": "-", ".": ".", "": ".", "?": ".", "*": "."}
+_BLANK_ROW = [""] * 6
 
 
 class Region(NamedTuple):
@@ -28,6 +29,8 @@ class Region(NamedTuple):
 
 def split_fields(line: str) -> list[str]:
     """The cells of a row, however a spreadsheet or a person has separated and quoted them."""
+    if "\t" in line and " " not in line and '"' not in line:
+        return line.split("\t")
     separator = next((mark for mark in "\t;," if mark in line), None)
     if separator and separator != "\t" and len(line.partition(separator)[0].split()) > 2:
         separator = None
@@ -55,26 +58,34 @@ def _data_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
 
 
 def _bed_rows(lines: Iterable[tuple[int, str]], path: str) -> Iterator[Region]:
+    def bad(message: str) -> CrmError:
+        return error("bad-region", message, Span(path, number, source=line))
+
     started = False
     for number, line in lines:
         cells = split_fields(line.strip())
-        numeric = [bool(_WHOLE_NUMBER.fullmatch(cell)) for cell in cells[1:3]]
-        if not started and not any(numeric) and not re.search(r":\d+-\d", line):
-            continue  # a title or a header row
+        chromosome, left, right, name, score, strand = (cells + _BLANK_ROW)[:6]
+        start, end = _coordinate(left), _coordinate(right)
+        if start is None or end is None:
+            if not started and start is end and not re.search(r":\d+-\d", line):
+                continue  # a title or a header row
+            raise bad("expected a chromosome, a start and an end")
         started = True
-        where = Span(path, number, source=line)
-        if numeric != [True, True]:
-            raise error("bad-region", "expected a chromosome, a start and an end", where)
-        start, end = (float(cell.replace(",", "")) for cell in cells[1:3])
         if not 0 <= start <= end <= limits.LENGTH:
-            raise error("bad-region", "a region needs 0 <= start <= end", where)
-        name, score, strand = [*cells[3:6], "", "", ""][:3]
+            raise bad("a region needs 0 <= start <= end")
         if len(cells) < 6:  # some tools leave out the name or the score
-            strand = next((cell for cell in (score, name) if cell in ("+", "-")), "")
+            strand = score if score in ("+", "-") else name if name in ("+", "-") else ""
         if strand not in _STRANDS:
-            raise error("bad-region", f"the strand is '{strand}', not '+', '-' or '.'", where)
-        name = f"{cells[0]}:{start:.0f}-{end:.0f}" if name in _STRANDS else name
-        yield Region(cells[0], int(start), int(end), _STRANDS[strand], (name,), number)
+            raise bad(f"the strand is '{strand}', not '+', '-' or '.'")
+        name = f"{chromosome}:{start}-{end}" if name in _STRANDS else name
+        yield Region(chromosome, start, end, _STRANDS[strand], (name,), number)
+
+
+def _coordinate(cell: str) -> int | None:
+    """A whole number, also as R or a spreadsheet writes it."""
+    if cell.isdecimal():
+        return int(cell[:18])
+    return int(float(cell[:40].replace(",", ""))) if _WHOLE_NUMBER.fullmatch(cell) else None
 
 
 def _genes(lines: Iterable[tuple[int, str]], path: str) -> list[Region]:

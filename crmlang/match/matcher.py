@@ -10,7 +10,6 @@ from attrs import astuple, frozen
 from crmlang import limits
 from crmlang.arrays import Flags, Floats, Ints, running_starts
 from crmlang.diagnostics import error
-from crmlang.hits.layout import Hits
 from crmlang.hits.scanner import Found
 from crmlang.match import layout
 from crmlang.match.layout import FAR, Bounds, Lists, Matches, Plan, Search
@@ -87,10 +86,10 @@ class Matcher:
         furthest = max((math.inf if d is None else d for d in distances), default=0)
         return furthest + int(self._widths.max())
 
-    def _lanes_of(self, line: nodes.Site | nodes.Repressor) -> Flags:
+    def _lanes_of(self, line: nodes.Site | nodes.Repressor) -> Ints:
         strand = line.strand if isinstance(line, nodes.Site) else None
         chosen = [name in line.motifs for name in self._motifs]
-        return np.outer(chosen, [strand != "-", strand != "+"]).ravel()
+        return np.flatnonzero(np.outer(chosen, [strand != "-", strand != "+"]))
 
     def _search(self, found: Found, mode: int) -> Matched:
         if mode not in self._plans:
@@ -104,16 +103,18 @@ class Matcher:
                 bounds = Bounds(-records.starts[::-1], -records.tss[::-1], -stop, -start)
             else:
                 bounds = Bounds(records.ends, records.tss, start, stop)
-            first, last, score, hits = self._run(plan, found.hits, minus, bounds)
+            first, last, score, hits = self._run(plan, found, minus, bounds)
             first, last = (-last, -first) if minus else (first, last)
             parts.append((first, last, score, np.full(len(score), minus), hits))
         return Matched(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _run(self, plan: Plan, hits: Hits, minus: bool, bounds: Bounds) -> Matches:
+    def _run(self, plan: Plan, stretch: Found, minus: bool, bounds: Bounds) -> Matches:
         columns = int(plan.first_column[-1])
         room = _FIRST_ROOM // columns
+        if plan.mode != layout.EVERY_MATCH:  # at most one for each start
+            room = min(room, len(stretch.hits.start) + 1)
         while True:
-            lists = self._lists(hits, minus)
+            lists = self._lists(stretch, minus)
             start, end = np.empty((2, room), np.int64)
             found = Matches(start, end, np.empty(room), np.empty((room, columns), np.int64))
             count = _find_matches(plan, lists, bounds, self._workspace(plan, lists, bounds), found)
@@ -130,17 +131,22 @@ class Matcher:
                 )
             room *= 4
 
-    def _lists(self, hits: Hits, minus: bool) -> Lists:
+    def _lists(self, found: Found, minus: bool) -> Lists:
         """With `minus`, as the reverse complement of the input would give them."""
-        start, lane = hits.start, hits.lane ^ minus
-        end = start + self._widths[lane]
-        members = [np.flatnonzero(lanes[lane]) for lanes in self._lanes]
+        hits, widths = found.hits, self._widths
+        members = [found.in_lanes(lanes ^ minus) for lanes in self._lanes]
         if minus:
-            start, end = -end, -start
-            members = [m[np.lexsort((lane[m], start[m]))] for m in members]
+            keys = (hits.lane[m] ^ 1 for m in members)
+            members = [
+                m[np.argsort(lane - (hits.start[m] + widths[lane]) * len(widths))]
+                for m, lane in zip(members, keys, strict=True)
+            ]
         hit = np.concatenate(members)
+        start, lane = hits.start[hit], hits.lane[hit] ^ minus
+        end = start + widths[lane]
+        start, end = (-end, -start) if minus else (start, end)
         first = running_starts(np.array([len(m) for m in members]))
-        return Lists(first, start[hit], end[hit], lane[hit] & 1, hits.score[hit], hit)
+        return Lists(first, start, end, lane & 1, hits.score[hit], hit)
 
     def _workspace(self, plan: Plan, lists: Lists, bounds: Bounds) -> Search:
         sites, steps, hits = len(plan.copies), plan.step_site.shape[2], len(lists.start)

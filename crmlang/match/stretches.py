@@ -1,6 +1,7 @@
 """Regroups a stream of hits so that each stretch comes with all hits that its matches can need."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 
 import numpy as np
 from attrs import evolve
@@ -10,6 +11,8 @@ from crmlang.io.sequences import Records
 from crmlang.match.layout import FAR
 from crmlang.match.matcher import Matcher
 
+_MOST_HITS = 1 << 16
+
 
 def stretches(stream: Iterable[Found], matchers: Sequence[Matcher]) -> Iterator[Found]:
     """Each owns the matches that start in it. With no bound on reach, none splits a record."""
@@ -17,7 +20,7 @@ def stretches(stream: Iterable[Found], matchers: Sequence[Matcher]) -> Iterator[
     from_tss = int(min(max(matcher.reach_from_tss for matcher in matchers), FAR))
     held: list[Found] = []
     start = 0
-    for found in stream:
+    for found in chain.from_iterable(map(_divided, stream)):
         start = start if held else found.start
         last = found.records[-1:]
         record_start, closed = int(last.starts[0]), last.ends[0] < found.stop
@@ -34,6 +37,12 @@ def stretches(stream: Iterable[Found], matchers: Sequence[Matcher]) -> Iterator[
         )
         rest = _from(joined, max(stop - reach, record_start), joined.stop, stop, joined.stop)
         held, start = [] if closed else [rest], stop
+
+
+def _divided(found: Found) -> list[Found]:
+    """A repeat can have a match at every base, and all of a stretch's matches are held at once."""
+    edges = sorted({found.start, *found.hits.start[_MOST_HITS::_MOST_HITS].tolist(), found.stop})
+    return [_from(found, a, b, a, b) for a, b in pairwise(edges)] if edges[2:] else [found]
 
 
 def _joined(parts: Sequence[Found]) -> Found:
