@@ -41,8 +41,8 @@ def library(count: int, seed: int = 0) -> crmlang.Spec:
     return evolve(spec, motifs=tuple(random.Random(seed).sample(spec.motifs, count)))
 
 
-def module_file(folder: Path) -> Path:
-    spec, path = library(5), folder / "five.crm"
+def module_file(folder: Path, seed: int = 0) -> Path:
+    spec, path = library(5, seed), folder / "five.crm"
     path.write_text(crmlang.dumps(spec) + MODULE.format(*(motif.name for motif in spec.motifs)))
     return path
 

@@ -9,9 +9,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import crmlang
-from benchmarks import calibration
 from benchmarks.common import CRMLANG, DATA, ROOT, best_time, print_table, run_process
-from crmlang.api.workbench import assess, explain, variants
+from crmlang import assess, explain, variants
 from crmlang.io.sources import read_all
 
 YEAST = DATA / "yeast"
@@ -42,16 +41,16 @@ def against_scan(repeats: int) -> Iterator[list[str]]:
             best_time(partial(spec.scan, PROMOTERS), repeats),
             best_time(partial(explain, spec, PROMOTERS), repeats),
             best_time(lambda s=spec: assess(s, GENES, promoters=PROMOTERS).table, repeats),
-            best_time(partial(calibration.scan, spec, PROMOTERS), repeats),
+            best_time(partial(spec.scan, PROMOTERS, significance=True), repeats),
         ]
         for way, (scan, *others) in (("CLI", commands), ("Python", calls)):
             cells = [f"{other:.3f} s ({other / scan:.1f}x)" for other in others]
             yield [name, way, f"{scan:.3f} s", *cells, "-"][:6]
 
 
-def write_vcf(path: Path, count: int) -> Path:
+def write_vcf(path: Path, count: int, fasta: Path = GENOME) -> Path:
     """Eight in ten are substitutions. The others insert or delete up to 8 bases."""
-    genome, random = read_all(GENOME), np.random.default_rng(0)
+    genome, random = read_all(fasta), np.random.default_rng(0)
     texts, lengths = [text.decode().upper() for text in genome.texts()], genome.records.lengths
     which = np.sort(random.choice(len(texts), count, p=lengths / lengths.sum()))
     lines = ["##fileformat=VCFv4.3\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"]
