@@ -50,7 +50,7 @@ def run_process(
             [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)],
             capture_output=True,
             text=True,
-            env={**os.environ, **environment},
+            env={**os.environ, "PYTHONDONTWRITEBYTECODE": "", **environment},
         )
         if done.returncode not in statuses:
             raise RuntimeError(f"{command} failed:\n{done.stderr}")

@@ -82,6 +82,8 @@ def suggest(word: str, known: Iterable[str], otherwise: str = "") -> str:
 
 def printable(text: str) -> str:
     """Text that cannot move a terminal's cursor, with every character kept in its column."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else " " for char in text)
 
 

@@ -126,18 +126,21 @@ def _hit_score(codes: Bytes, start: int, lane: np.uint64, lanes: Lanes) -> float
 def _context_gain(codes: Bytes, start: int, width: int, minus: int, lanes: Lanes) -> float:
     """Reads the word on its own strand, from up to `order` bases before it."""
     step, first, flip = (-1, start + width - 1, 3) if minus else (1, start, 0)
-    gain = 0.0
-    context = length = 0
-    for offset in range(-lanes.order, width):
-        at = first + step * offset
+    known = 0
+    while known < lanes.order:
+        at = first - step * (known + 1)
         if at < 0 or at >= len(codes) or codes[_U(at)] > 3:
-            context = length = 0
-            continue
-        base = codes[_U(at)] ^ flip
-        if offset >= 0:
-            gain += lanes.gains[_U(((1 << 2 * length) - 1) // 3 + context), _U(base)]
-        length = min(length + 1, lanes.order)
-        context = (context << 2 | base) & ((1 << 2 * length) - 1)
+            break
+        known += 1
+    context, full, gain = 1, 1 << 2 * lanes.order, 0.0  # a context is a 1, then its bases
+    for offset in range(-known, 0):
+        context = context << 2 | codes[_U(first + step * offset)] ^ flip
+    for offset in range(min(lanes.order - known, width)):
+        context = context << 2 | codes[_U(first + step * offset)] ^ flip
+        gain += lanes.gains[_U(context)]
+    for offset in range(lanes.order - known, width):
+        context = context << 2 | codes[_U(first + step * offset)] ^ flip
+        gain += lanes.gains[_U(context & (4 * full - 1) | 4 * full)]
     return gain
 
 

@@ -23,7 +23,7 @@ class Lanes(NamedTuple):
     threshold: Floats
     max_misfits: Ints  # -1 where the score alone decides
     in_context: Ints
-    gains: Floats  # see `context_gains`
+    gains: Floats  # those of `context_gains`, by a 1 followed by a context's bases and one more
     order: int
 
 

@@ -31,7 +31,7 @@ def build_lanes(scorings: Sequence[Scoring], gains: Floats, order: int) -> Lanes
         threshold=np.repeat([s.threshold - SCORE_TOLERANCE for s in scorings], 2),
         max_misfits=np.repeat([-1 if most is None else most for most in mismatches], 2),
         in_context=np.repeat([int(s.in_context) for s in scorings], 2),
-        gains=gains,
+        gains=_by_word(gains, order),
         order=order,
     )
 
@@ -74,6 +74,11 @@ def build_tails(scorings: Sequence[Scoring]) -> Tails:
     scores = np.concatenate([tail.scores for tail in tails]) + SCORE_TOLERANCE
     p = np.concatenate([tail.p for tail in tails])
     return Tails(first, bands_per_bit, np.concatenate(guides), scores, p)
+
+
+def _by_word(gains: Floats, order: int) -> Floats:
+    words = np.concatenate([np.arange(4**size, 2 * 4**size) for size in range(1, order + 2)])
+    return np.bincount(words, gains.ravel()).astype(float)
 
 
 def _aligned(values: Bytes) -> Bytes:

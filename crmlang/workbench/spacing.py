@@ -91,7 +91,8 @@ def count_spacing(
         second_leads = (second.start[b] < first.start[a]) ^ turned[a]
         second_leads &= names[0] != names[1]
         cells = first.record[a], second_leads, first.minus[a] != second.minus[b], gap - gaps.start
-        seen = np.union1d(seen, np.ravel_multi_index(cells, shape))
+        seen = np.sort(np.concatenate((seen, np.ravel_multi_index(cells, shape))))
+        seen = seen[np.diff(seen, prepend=-1) > 0]  # much faster than `np.unique`
     record, cell = np.divmod(seen, 4 * len(gaps))
     records = np.bincount(labels[record] * 4 * len(gaps) + cell, minlength=8 * len(gaps))
     sizes = int((~labels).sum()), int(labels.sum())
