@@ -1,6 +1,8 @@
 """Sizes past which input is refused. `docs/limits.md` lists them for users."""
 
 SPEC_BYTES = 8_000_000
+SPEC_LINES = 200_000
+SPEC_COLUMNS = 50_000
 TEXT_FILE_BYTES = 500_000_000  # motif files, backgrounds, id lists
 USE_DEPTH = 16
 SYNTAX_ERRORS = 20  # reported in one run

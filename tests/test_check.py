@@ -116,3 +116,9 @@ def test_the_front_end_loads_no_numeric_package(command):
     specs = [ROOT / "specs" / name for name in ("figure1.crm", "sox2_oct4.crm")]
     done = subprocess.run([sys.executable, "-c", program, *command, *specs], capture_output=True)
     assert done.stdout.splitlines()[-1] == b"[]"
+
+
+@pytest.mark.parametrize("text", ["\n" * 200_001, "# " + "x" * 50_000], ids=["lines", "columns"])
+def test_a_spec_of_too_many_or_too_long_lines_is_refused_unparsed(text):
+    with pytest.raises(crmlang.CrmError, match="a spec may have at most"):
+        crmlang.loads("not a statement\n" + text)

@@ -39,10 +39,8 @@ def parse(text: str, path: str = "<spec>") -> Document:
 
 
 def parse_leniently(text: str, path: str) -> Parsed:
-    if len(text) > limits.SPEC_BYTES:
-        message = f"a spec may have at most {limits.SPEC_BYTES:,} characters"
-        raise error("too-large", message, Span(path))
     source = Source(text, path)
+    _check_size(source, len(text))
     lines = [split_comment(line)[0] for line in source.lines]
     starts = [0, *(index for index, line in enumerate(lines) if index and _TOP_LEVEL.match(line))]
     trees, lost = dict[int, Tree[Token]](), list[str]()
@@ -60,6 +58,18 @@ def parse_leniently(text: str, path: str) -> Parsed:
     defined = frozenset(name[1] for name in map(_DEFINED.match, lost) if name)
     mentioned = frozenset(_WORD.findall(" ".join(lost)))
     return Parsed(document, tuple(source.problems), defined, mentioned)
+
+
+def _check_size(source: Source, characters: int) -> None:
+    lengths = list(map(len, source.lines))
+    for size, most, what, line in (
+        (characters, limits.SPEC_BYTES, "characters", 0),
+        (len(lengths), limits.SPEC_LINES, "lines", 0),
+        (max(lengths), limits.SPEC_COLUMNS, "characters a line", lengths.index(max(lengths)) + 1),
+    ):
+        if size > most:
+            message = f"a spec may have at most {most:,} {what}"
+            raise error("too-large", message, Span(source.path, line))
 
 
 @lru_cache(maxsize=_KEPT_TREES)
