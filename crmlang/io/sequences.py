@@ -95,10 +95,6 @@ class Records:
     def lengths(self) -> Ints:
         return self.ends - self.starts
 
-    @property
-    def is_open(self) -> bool:
-        return bool(len(self) and self.ends[-1] == OPEN)
-
     def index_at(self, points: Ints) -> Ints:
         return np.searchsorted(self.starts, points, "right") - 1
 
