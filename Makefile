@@ -7,7 +7,7 @@ demo: .venv/.base
 	$(BIN)/crmlang scan specs/yeast_pac_rrpe.crm examples/data/yeast_promoters.fa
 
 test: .venv/.test
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

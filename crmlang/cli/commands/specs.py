@@ -62,11 +62,10 @@ def compile_spec(arguments: Namespace) -> None:
     import json
 
     from crmlang import files
-    from crmlang.files import refuse_to_overwrite
     from crmlang.report.dot import block_graphs
     from crmlang.report.plan import plan_text
 
-    refuse_to_overwrite(arguments.output, arguments.spec)
+    files.refuse_to_overwrite(arguments.output, arguments.spec)
     description = crmlang.load(arguments.spec).compile(model=arguments.model)
     kind = arguments.format or arguments.output.lower().rpartition(".")[2]
     if kind == "json":
