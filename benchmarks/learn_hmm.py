@@ -20,9 +20,10 @@ from crmlang.api.learning import read_candidates
 from crmlang.api.sampling import sample
 from crmlang.learn.evaluation import evaluate
 from crmlang.learn.folds import assign_folds
-from crmlang.learn.hmm.learner import LISTED, learn_spec
+from crmlang.learn.hmm.learner import learn_spec
 from crmlang.learn.hmm.settings import Settings
 from crmlang.learn.inputs import read_dataset
+from crmlang.model.hmm import LEAST_POSTERIOR
 from crmlang.model.spec import ResolvedSpec
 
 MUSCLE = DATA / "muscle" / "muscle.jaspar"
@@ -82,7 +83,7 @@ def precision_and_recall(found, true_sites):
 
 
 def site_figures(spec, records, true_sites):
-    found = list(spec.scan(records, min_posterior=LISTED))
+    found = list(spec.scan(records, min_posterior=LEAST_POSTERIOR))
     precision, recall = precision_and_recall(found, true_sites)
     likely = sum(site.score >= 0.5 for site in found)
     return {
@@ -101,6 +102,7 @@ def grammar_row(choose, method, seed, options):
         drawn.records, motifs=MUSCLE, method=method, seed=seed, threads=options.threads
     ).spec
     true_sites = [(site.sequence, site.start, site.end, site.motif) for site in drawn.truth]
+    best = site_figures(truth, drawn.records, true_sites)
     table = grammar(spec, drawn.records)
     found = dict(
         zip(zip(table["from"], table["to"], strict=True), table["probability"], strict=True)
@@ -109,7 +111,7 @@ def grammar_row(choose, method, seed, options):
     true, learned = np.array([(steps[a].get(b, 0), found.get((a, b), 0)) for a, b in pairs]).T
     return {
         **site_figures(spec, drawn.records, true_sites),
-        "true model's AP": site_figures(truth, drawn.records, true_sites)["AP"],
+        **{f"true model's {name}": best[name] for name in ("AP", "recall at precision 0.9")},
         "edges of 0.2 or more found under 0.1": ((true >= 0.2) & (learned < 0.1)).sum(),
         "edges invented above 0.1": ((true == 0) & (learned > 0.1)).sum(),
         "correlation": np.corrcoef(true, learned)[0, 1],
@@ -148,7 +150,8 @@ def speed_row(method, seed, _options):
 
 def part_matrices():
     given = read_candidates(DATA / "chip" / "chip.jaspar").given
-    return ResolvedSpec(motifs=tuple(motif for motif in given if motif.name in PARTS))
+    parts = ResolvedSpec(motifs=tuple(motif for motif in given if motif.name in PARTS))
+    return crmlang.loads(crmlang.dumps(parts))
 
 
 def chip_row(name, motifs):

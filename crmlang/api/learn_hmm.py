@@ -32,6 +32,7 @@ def learn_hmm(
     penalty: float | None = None,
     members: int | None = None,
     patience: int | None = None,
+    anchors: int | None = None,
     selection: float | None = None,
     crossover: float | None = None,
     mutation: float | None = None,
@@ -48,7 +49,7 @@ def learn_hmm(
     """Evolves an ensemble of block HMMs. `docs/learn-hmm.md` describes the options.
 
     The search is saved in `checkpoint` after each generation, and goes on from there if that file
-    exists. With `cv`, the folds run on `executor`, or else on threads.
+    exists. Each generation's models, and the folds of `cv`, run on `executor`, or else on threads.
     """
     from crmlang.api.learning import Learned, read_candidates
     from crmlang.learn.dataset import checksum
@@ -63,7 +64,7 @@ def learn_hmm(
 
     settings = Settings.of(
         method, seed, population=population, generations=generations, blocks=blocks, rounds=rounds,
-        penalty=penalty, members=members, patience=patience, selection=selection,
+        penalty=penalty, members=members, patience=patience, anchors=anchors, selection=selection,
         crossover=crossover, mutation=mutation, within=within,
     )  # fmt: skip
     candidates = read_candidates(motifs, jaspar, discover)
@@ -72,7 +73,7 @@ def learn_hmm(
     run = checksum("\n".join(provenance("learn hmm", data, settings.options, candidates)).encode())
     with Workers(threads) as workers:
         saved = None if checkpoint is None else Checkpoint(checkpoint, run)
-        evolved = learn(settings, candidates, data, workers, progress, saved)
+        evolved = learn(settings, candidates, data, workers, progress, saved, executor)
     checked, interrupted = None, evolved.interrupted
     if split and not interrupted:
         try:

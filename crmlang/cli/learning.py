@@ -66,7 +66,7 @@ def _add_evaluation(parser: ArgumentParser) -> None:
         help="grouped (default) keeps records that share DNA together; index deals them in turn")
     add("--roc", metavar="FILE", help="write the held-out ROC points here")
     add("--report", metavar="FILE", help="write an HTML page on the run here")
-    add("--scheduler", metavar="ADDRESS", help="run the folds on this Dask cluster")
+    add("--scheduler", metavar="ADDRESS", help="run folds and evolution on this Dask cluster")
 # fmt: on
 
 
@@ -75,15 +75,20 @@ def inputs_of(arguments: Namespace) -> Inputs:
     return {name: getattr(arguments, name) for name in _INPUTS}  # type: ignore[return-value]
 
 
-def check_arguments(arguments: Namespace, *more_inputs: PathLike | None) -> None:
-    """Refuses, before a long run, what would go wrong at its end."""
+def check_arguments(
+    arguments: Namespace, *more_inputs: PathLike | None, only_folds: bool = True
+) -> None:
+    """Refuses, before a long run, what would go wrong at its end.
+
+    With `only_folds`, a cluster has nothing else to run.
+    """
     import os
 
     from crmlang.diagnostics import error
     from crmlang.files import refuse_to_overwrite
 
     given = vars(arguments)
-    for name in ("roc", "scheduler"):
+    for name in ("roc", "scheduler") if only_folds else ("roc",):
         if given.get(name) and not given.get("cv"):
             raise error("bad-option", f"--{name} needs --cv")
     inputs = [*map(given.get, _INPUT_FILES), *(given.get("motifs") or ()), *more_inputs]

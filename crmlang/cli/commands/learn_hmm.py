@@ -14,6 +14,7 @@ _SEARCH = {
     "penalty": (float, "nats of fitness that each free number costs (default 2; paper 0.5)"),
     "members": (int, "of the ensemble, at most (3)"),
     "patience": (int, "default only: stop after so many generations without gain (6; 0 never)"),
+    "anchors": (int, "default only: 0 seeks no word at a fixed distance from the ends (1)"),
     "selection": (float, "paper only: the strength of Boltzmann selection (0.3)"),
     "crossover": (float, "paper only: the chance that two parents swap blocks (0.5)"),
     "mutation": (float, "paper only: the chance that a child mutates (0.5)"),
@@ -51,7 +52,7 @@ def learn_hmm(arguments: Namespace) -> int:
     from crmlang.cluster import cluster_executor
     from crmlang.diagnostics import error
 
-    learning.check_arguments(arguments)
+    learning.check_arguments(arguments, only_folds=False)
     outputs = map(os.path.realpath, filter(None, ("-", arguments.output, arguments.roc)))
     if arguments.checkpoint and os.path.realpath(arguments.checkpoint) in outputs:
         raise error("bad-option", "the checkpoint needs a file of its own")

@@ -4,18 +4,25 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from attrs import evolve
 
+from crmlang.arrays import ranges
 from crmlang.hits.scanner import Scanner
 from crmlang.hmm.tracks import chain_bits
 from crmlang.io.sequences import Sequences
 from crmlang.learn.dataset import Dataset
+from crmlang.learn.hmm.seeds import grammars
+from crmlang.learn.hmm.trainer import Trainer
 from crmlang.learn.markov import train_background
+from crmlang.learn.rounding import rounded_shares
 from crmlang.model.background import Background
-from crmlang.model.hmm import CHAIN_ORDER
+from crmlang.model.hmm import CHAIN_ORDER, LEAST_POSTERIOR
 from crmlang.model.motif import Motif
 from crmlang.resolve.motifs import with_p
 
 MOST_MOTIFS = 10
+_MASKINGS = 3
+_CONTEXT = 0.5  # of its effect: runs of a base are common in plain DNA, yet may be bound
 _HIT_P = 1e-3
 _BANK = 32  # motifs whose hits are held at once
 _CLEAR = 3.0  # standard errors, by which a motif of a library must favour the positives
@@ -33,6 +40,26 @@ def best_background(sequences: Sequences) -> Background:
     chains = [train_background(sequences, order) for order in range(CHAIN_ORDER + 1)]
     costs = [3 * 4**chain.order * math.log2(len(sequences.letters)) for chain in chains]
     return chains[int(np.argmax(chain_bits(sequences, chains).sum(axis=1) - costs))]
+
+
+def between_sites(
+    sequences: Sequences, motifs: Sequence[Motif], background: Background, seed: int
+) -> Background:
+    """The best chain for the DNA around the sites. One of all the DNA would explain them away."""
+    random, widths = np.random.default_rng(seed), np.array([motif.width for motif in motifs])
+    for _ in range(_MASKINGS):
+        trainer = Trainer(sequences, motifs, background, 0, guided=True)
+        words = trainer.words(trainer.train(next(grammars(trainer)), 8).hmm, LEAST_POSTERIOR)
+        sites = words.take(random.random(len(words.start)) < words.plus + words.minus)
+        letters = sequences.letters.copy()
+        letters[ranges(sites.start, widths[sites.motif])] = ord("N")
+        background = best_background(evolve(sequences, letters=letters))
+    shares = np.array(background.shares)
+    rows = (
+        (c, rounded_shares((shares + _CONTEXT * (row - shares)).tolist()))
+        for c, row in background.chain
+    )
+    return Background(background.shares, tuple(rows))
 
 
 def shortlist(motifs: Sequence[Motif], data: Dataset, background: Background) -> tuple[Motif, ...]:

@@ -1,6 +1,7 @@
 """A block HMM while it is being changed."""
 
 from collections.abc import Iterable
+from heapq import heappop, heappush
 
 from attrs import evolve
 
@@ -85,6 +86,22 @@ class Draft:
 
     def before(self, target: str) -> list[str]:
         return [source for source, onward in self.after.items() if target in onward]
+
+    def way_without_sites(self) -> tuple[str, ...]:
+        """The likeliest path from start to end through loops alone, which takes a record of any
+        length and letters. It is empty if there is none."""
+        ways: list[tuple[float, tuple[str, ...]]] = [(-1.0, (START,))]
+        closed = self.blocks.keys() - self.loops
+        while ways:
+            rank, way = heappop(ways)
+            if way[-1] == END:
+                return way
+            if way[-1] not in closed:
+                closed.add(way[-1])
+                for target, share in self.after[way[-1]].items():
+                    if (way[-1], target) != (START, END):
+                        heappush(ways, (rank * share, (*way, target)))
+        return ()
 
     def link(self, source: str, target: str, weight: float) -> None:
         self.after[source][target] = self.after[source].get(target, 0) + weight

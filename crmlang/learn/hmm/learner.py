@@ -1,6 +1,7 @@
 """From records to a spec with an ensemble."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 
 import numpy as np
 from attrs import evolve, frozen
@@ -12,9 +13,9 @@ from crmlang.learn.dataset import Dataset
 from crmlang.learn.evaluation import Progress, evaluate
 from crmlang.learn.hmm import choosing, matrices
 from crmlang.learn.hmm.checkpoint import Checkpoint, Generation
-from crmlang.learn.hmm.drafts import with_motifs
 from crmlang.learn.hmm.lineages import DEAD, FULL_ROUNDS, Lineages
 from crmlang.learn.hmm.paper import Paper, without_sites
+from crmlang.learn.hmm.polishing import polished
 from crmlang.learn.hmm.roles import with_roles
 from crmlang.learn.hmm.seeds import null_model
 from crmlang.learn.hmm.settings import Settings
@@ -22,7 +23,7 @@ from crmlang.learn.hmm.trainer import Trainer
 from crmlang.learn.markov import train_background
 from crmlang.learn.rounding import rounded_motif
 from crmlang.model.background import Background
-from crmlang.model.hmm import BlockHmm
+from crmlang.model.hmm import LEAST_POSTERIOR, BlockHmm
 from crmlang.model.motif import Matrix, Motif
 from crmlang.model.spec import ResolvedSpec
 from crmlang.model.writing import to_lines
@@ -34,7 +35,6 @@ ENSEMBLE = "learned"
 SEARCH_BASES = 300_000  # of positives; and of negatives, for null models
 CONTRAST_BASES = 1_000_000  # of each class
 LONGEST_RECORD = 100_000
-LISTED = 0.02  # the least posterior of the sites that `scan` lists
 _DIGITS = 3
 
 Pairing = list[tuple[BlockHmm, BlockHmm]]  # members, each with its null model
@@ -63,7 +63,9 @@ def learn(
     workers: Workers,
     progress: Progress | None = None,
     checkpoint: Checkpoint | None = None,
+    executor: Executor | None = None,
 ) -> Evolved:
+    """The models of each generation are trained on `executor`, if there is one."""
     if data.sequences.records.lengths.max() > LONGEST_RECORD:
         hint = "cut promoters or peaks from them with --genome"
         raise error("too-large", f"records may have at most {LONGEST_RECORD:,} bases", hint=hint)
@@ -73,11 +75,9 @@ def learn(
         choosing.at_most(s, CONTRAST_BASES, settings.seed) for s in (data.positives, data.negatives)
     ]
     positives, negatives = (choosing.at_most(s, SEARCH_BASES, settings.seed) for s in classes)
-    # A chain helps to tell classes apart. For finding sites it only competes with the motifs.
-    plain = is_paper or data.shuffled
-    background = train_background(positives) if plain else choosing.best_background(positives)
+    background = train_background(positives) if is_paper else choosing.best_background(positives)
     given = [
-        _candidate(m, is_paper)
+        _candidate(m, is_paper, background)
         for m in candidates.for_training(data, settings.seed, workers.threads)
     ]
     if not given:
@@ -85,60 +85,59 @@ def learn(
             "no-motifs", "no motif was found in the positives", hint="give some with --motifs"
         )
     motifs = choosing.shortlist(given, Dataset.of(*classes), background)
+    if not is_paper:
+        background = choosing.between_sites(positives, motifs, background, settings.seed)
     trainer = Trainer(positives, motifs, background, settings.penalty, guided=not is_paper)
-    search = (Paper if is_paper else Lineages)(trainer, settings, workers)
-    state, interrupted = _evolve(search, trainer, settings, report, checkpoint)
+    search = (Paper if is_paper else Lineages)(trainer, settings)
+    saved = checkpoint and checkpoint.load(trainer.motifs)
+    runner = executor or workers
+    report("evolving", 0, settings.generations)
+    state, interrupted = _evolve(search, saved or search.first(runner), runner, report, checkpoint)
     if not np.isfinite(state.best.fitness):
         raise error("impossible", "no model could produce all the positives", hint="raise --blocks")
 
     report("training the ensemble", 0, None)
-    members, nulls = search.members(state), Trainer(negatives, motifs, background, settings.penalty)
+    members = search.members(state)
     if is_paper:
+        nulls = Trainer(negatives, motifs, background, settings.penalty)
         pairing = _with_labels(members, trainer, nulls, settings.within, workers)
     else:
-        trainer = matrices.adapted(trainer, members[0])
-        members = [with_motifs(member, trainer.motifs) for member in members]
-        members = list(workers.map(lambda hmm: trainer.train(hmm, FULL_ROUNDS).hmm, members))
-        null, motifs = nulls.train(null_model(nulls), 3).hmm, trainer.motifs
-        if not data.shuffled and not interrupted:
-            from crmlang.learn.hmm.contrast import Contrast
-
-            sides = [Trainer(side, motifs, background, 0) for side in classes]
-            (*members, null), moved = Contrast(
-                (sides[0], sides[1]), [*members, null], workers
-            ).trained()
-            motifs = tuple(moved)
+        contrasted = () if data.shuffled or interrupted else classes
+        members, null = polished(members, trainer, negatives, contrasted, settings, workers)
         pairing = [(member, null) for member in members]
     spec = _written(pairing, motifs, background)
-    return Evolved(_with_threshold(spec, data, workers.threads), state.history, interrupted)
+    lines = [_threshold(spec, data, workers.threads)]
+    lines += [] if is_paper else [nodes.MinPosterior(LEAST_POSTERIOR)]
+    ensemble, *hmms = spec.models
+    models = evolve(ensemble, lines=(*ensemble.lines, *lines)), *hmms  # type: ignore[arg-type]
+    return Evolved(evolve(spec, models=models), state.history, interrupted)
 
 
-def _candidate(motif: Motif, is_paper: bool) -> Motif:
-    profile = motif.profile
-    if is_paper and isinstance(profile, Matrix) and profile.kind == "counts":
-        profile = evolve(profile, pseudocount=1.0)
-    return evolve(motif, profile=profile, cutoff=None)
+def _candidate(motif: Motif, is_paper: bool, background: Background) -> Motif:
+    motif, profile = evolve(motif, cutoff=None), motif.profile
+    if not is_paper:
+        return matrices.softened(motif, background.composition)
+    counted = isinstance(profile, Matrix) and profile.kind == "counts"
+    return evolve(motif, profile=evolve(profile, pseudocount=1.0)) if counted else motif  # type: ignore[misc]
 
 
 def _evolve(
     search: Paper | Lineages,
-    trainer: Trainer,
-    settings: Settings,
+    state: Generation,
+    runner: Workers | Executor,
     report: Progress,
     checkpoint: Checkpoint | None,
 ) -> tuple[Generation, bool]:
     """The last generation, and whether the search was interrupted."""
-    state = (checkpoint and checkpoint.load(trainer.motifs)) or search.first()
+    most = search.settings.generations
     try:
         while True:
             if checkpoint:
                 checkpoint.save(state)
-            report(
-                f"evolving: fitness {state.history[-1]:,.1f}", state.number, settings.generations
-            )
-            if state.number >= settings.generations or search.is_done(state):
+            report(f"evolving: fitness {state.history[-1]:,.1f}", state.number, most)
+            if state.number >= most or search.is_done(state):
                 return state, False
-            state = search.following(state)
+            state = search.following(state, runner)
     except KeyboardInterrupt:
         return state, True
 
@@ -164,15 +163,18 @@ def _written(pairing: Pairing, motifs: Sequence[Motif], background: Background) 
     members, nulls = (list(dict.fromkeys(side)) for side in zip(*pairing, strict=True))
     names = {hmm: f"grammar{number}" for number, hmm in enumerate(members, 1)}
     names |= {hmm: f"null{n}" if len(nulls) > 1 else "null" for n, hmm in enumerate(nulls, 1)}
-    gc = sum(background.composition[1:3])
-    hmms = [to_lines(with_roles(hmm, name, gc), background, _DIGITS) for hmm, name in names.items()]
+    hmms = [
+        to_lines(with_roles(hmm, name, background), background, _DIGITS)
+        for hmm, name in names.items()
+    ]
     lines = dict.fromkeys(nodes.Member(names[member], names[null]) for member, null in pairing)
-    used = {name for hmm in hmms for name in hmm.motifs}
-    kept = tuple(rounded_motif(motif) for motif in motifs if motif.name in used)
+    used = {block.motif.name: block.motif for hmm in names for block in hmm.blocks if block.motif}
+    order = dict.fromkeys((*(motif.name for motif in motifs), *used))
+    kept = tuple(rounded_motif(used[name]) for name in order if name in used)
     return ResolvedSpec(background, kept, (nodes.Ensemble(ENSEMBLE, tuple(lines)), *hmms))
 
 
-def _with_threshold(spec: ResolvedSpec, data: Dataset, threads: int) -> ResolvedSpec:
+def _threshold(spec: ResolvedSpec, data: Dataset, threads: int) -> nodes.Line:
     """The roundest number that gives the best F1 on the training records."""
     levels, tp, fp = sweep(
         data.labels, np.nan_to_num(evaluate(spec, data, threads).scores, posinf=1e9, neginf=-1e9)
@@ -180,7 +182,4 @@ def _with_threshold(spec: ResolvedSpec, data: Dataset, threads: int) -> Resolved
     best = int(np.argmax(tp / (tp + fp + data.labels.sum())))
     high, low = float(levels[best]), float(np.append(levels, levels[-1] - 2)[best + 1])
     rounded = (round((high + low) / 2, digits) for digits in range(12))
-    threshold = next((value for value in rounded if low < value <= high), high)
-    ensemble, *hmms = spec.models
-    lines = (*ensemble.lines, nodes.Threshold(threshold), nodes.MinPosterior(LISTED))
-    return evolve(spec, models=(evolve(ensemble, lines=lines), *hmms))  # type: ignore[arg-type]
+    return nodes.Threshold(next((value for value in rounded if low < value <= high), high))

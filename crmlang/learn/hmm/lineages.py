@@ -1,12 +1,17 @@
 """The default search: a few lineages, each replaced by a child only if that is clearly fitter."""
 
+from concurrent.futures import Executor
+from functools import partial
 from itertools import cycle, islice
 from random import Random
+
+from attrs import frozen
 
 from crmlang.learn.hmm.checkpoint import Generation
 from crmlang.learn.hmm.drafts import motifs_of
 from crmlang.learn.hmm.mutations import Mutator
 from crmlang.learn.hmm.pairs import spaced_pairs
+from crmlang.learn.hmm.roles import with_roles
 from crmlang.learn.hmm.seeds import grammars
 from crmlang.learn.hmm.settings import Settings
 from crmlang.learn.hmm.trainer import Trained, Trainer
@@ -17,59 +22,68 @@ FULL_ROUNDS = 30
 DEAD = 0.5  # uses, under which an edge is pruned
 # Real DNA is not drawn from any of these models, so a seed this few nats behind may be as right.
 _PLAUSIBLE = 30.0
+_SLIGHT = 0.05  # an edge that is less likely makes no other shape
 _PROGRESS = 1.0  # nats, under which a generation counts as no gain
 
 
+@frozen
 class Lineages:
-    def __init__(self, trainer: Trainer, settings: Settings, workers: Workers) -> None:
-        self._trainer, self._settings, self._workers = trainer, settings, workers
+    """Its jobs can be pickled, so that a `runner` may send them to other machines."""
 
-    def first(self) -> Generation:
-        seeds = list(self._workers.map(self._settled, grammars(self._trainer)))
+    trainer: Trainer
+    settings: Settings
+
+    def first(self, runner: Workers | Executor) -> Generation:
+        seeds = list(runner.map(partial(settled, self.trainer), list(grammars(self.trainer))))
         seeds.sort(key=lambda seed: -seed.fitness)
         plausible = [seed for seed in seeds if seed.fitness >= seeds[0].fitness - _PLAUSIBLE]
-        founders = tuple(islice(cycle(plausible), self._settings.members))
+        founders = tuple(islice(cycle(plausible), self.settings.members))
         return Generation(founders, (seeds[0].fitness,))
 
     def is_done(self, state: Generation) -> bool:
-        patience = self._settings.patience
+        patience = self.settings.patience
         earlier = state.history[-patience - 1] if 0 < patience <= state.number else -float("inf")
         return state.history[-1] < earlier + _PROGRESS
 
-    def following(self, state: Generation) -> Generation:
-        trainer, settings, parents = self._trainer, self._settings, state.population
-        brood = -(-settings.population // len(parents))
-        pairs = list(self._workers.map(lambda parent: spaced_pairs(trainer, parent.hmm), parents))
+    def following(self, state: Generation, runner: Workers | Executor) -> Generation:
+        trainer, settings, heirs = self.trainer, self.settings, list(state.population)
+        brood = -(-settings.population // len(heirs))
+        pairs = list(runner.map(partial(spaced_pairs, trainer), [each.hmm for each in heirs]))
 
-        def child(index: int) -> Trained:
+        def child(index: int) -> BlockHmm:
             random, line = Random(f"{settings.seed} {state.number} {index}"), index // brood
-            hmm = Mutator(trainer, parents[line], pairs[line], random).child(settings.blocks)
-            return trainer.train(hmm, settings.rounds)
+            return Mutator(trainer, heirs[line], pairs[line], random).child(settings.blocks)
 
-        children = list(self._workers.map(child, range(brood * len(parents))))
-
-        def heir(line: int) -> Trained:
-            parent, own = parents[line], children[line * brood : (line + 1) * brood]
-            best = max(own, key=lambda each: each.fitness)
+        untrained = list(map(child, range(brood * len(heirs))))
+        children = list(runner.map(partial(trainer.train, rounds=settings.rounds), untrained))
+        hopefuls: dict[int, BlockHmm] = {}
+        for line, parent in enumerate(heirs):
+            best = max(children[line * brood : (line + 1) * brood], key=lambda each: each.fitness)
             # A new block needs more rounds than a child gets, so a near miss is trained on too.
             if best.fitness > parent.fitness - 4 * settings.penalty:
-                best = self._settled(best.hmm)
-            return best if best.fitness > parent.fitness + _PROGRESS else parent
-
-        heirs = tuple(self._workers.map(heir, range(len(parents))))
-        return Generation(heirs, (*state.history, max(each.fitness for each in heirs)))
+                hopefuls[line] = best.hmm
+        grown = runner.map(partial(settled, trainer), list(hopefuls.values()))
+        for line, best in zip(hopefuls, grown, strict=True):
+            if best.fitness > heirs[line].fitness + _PROGRESS:
+                heirs[line] = best
+        return Generation(tuple(heirs), (*state.history, max(each.fitness for each in heirs)))
 
     def members(self, state: Generation) -> list[BlockHmm]:
-        ranked = sorted(state.population, key=lambda member: -member.fitness)
-        return list(dict.fromkeys(member.hmm for member in ranked))
+        """The fittest of each shape, best first."""
+        shapes: dict[object, BlockHmm] = {}
+        for member in sorted(state.population, key=lambda member: -member.fitness):
+            named = with_roles(member.hmm, "", self.trainer.background)
+            blocks = frozenset((block.name, block.kind, block.length) for block in named.blocks)
+            edges = frozenset((e.source, e.target) for e in named.edges if e.probability > _SLIGHT)
+            shapes.setdefault((blocks, edges), member.hmm)
+        return list(shapes.values())
 
-    def _settled(self, hmm: BlockHmm) -> Trained:
-        trained = self._trainer.train(hmm, FULL_ROUNDS)
-        pruned = trained.without_edges(DEAD)
-        if len(pruned.edges) == len(hmm.edges) or motifs_of(pruned) != motifs_of(hmm):
-            return trained
-        return max(
-            self._trainer.train(pruned, 3),
-            trained,
-            key=lambda each: each.fitness + (each is not trained),
-        )
+
+def settled(trainer: Trainer, hmm: BlockHmm) -> Trained:
+    """Trained to the end, and without dead edges unless that loses a motif or fitness."""
+    trained = trainer.train(hmm, FULL_ROUNDS)
+    pruned = trained.without_edges(DEAD)
+    if len(pruned.edges) == len(hmm.edges) or motifs_of(pruned) != motifs_of(hmm):
+        return trained
+    lean = trainer.train(pruned, 3)
+    return lean if lean.fitness + _PROGRESS >= trained.fitness else trained

@@ -15,7 +15,8 @@ from crmlang.model.background import Shares
 from crmlang.model.hmm import BlockHmm
 from crmlang.model.motif import Matrix, Motif
 
-_PRIOR_SITES = 200  # the weight of a motif's given numbers
+_PRIOR_SITES = 100  # the weight of a motif's given numbers
+_STRAYING = 0.04
 _ROUNDS = 5
 _FLOOR = 0.02
 
@@ -30,6 +31,12 @@ def with_columns(motif: Motif, columns: Floats) -> Motif:
         return motif
     rows = (columns / columns.sum(axis=1, keepdims=True)).tolist()
     return evolve(motif, profile=Matrix("probabilities", tuple(map(tuple, rows))))
+
+
+def softened(motif: Motif, composition: Shares) -> Motif:
+    """Real sites stray further from a matrix than the few that it was made from."""
+    columns = (1 - _STRAYING) * columns_of(motif, composition) + _STRAYING / 4
+    return with_columns(motif, columns)
 
 
 def letter_counts(sequences: Sequences, words: Candidates, motifs: Sequence[Motif]) -> list[Floats]:

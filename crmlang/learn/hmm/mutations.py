@@ -52,7 +52,9 @@ class Mutator:
             except IndexError:
                 continue
             child = self._draft.finished()
-            sound = motifs_of(child) == motifs_of(self._parent.hmm) and _takes_any_record(child)
+            sound = (
+                motifs_of(child) == motifs_of(self._parent.hmm) and Draft(child).way_without_sites()
+            )
             if sound and len(child.blocks) <= room and child != self._parent.hmm:
                 return child
         return self._parent.hmm
@@ -169,12 +171,3 @@ class Mutator:
 
     def _drop_edges(self) -> None:
         self._draft = Draft(self._parent.without_edges(self._random.choice((1, 2, 4, 8))))
-
-
-def _takes_any_record(hmm: BlockHmm) -> bool:
-    """Whether it has a way from start to end through loops alone."""
-    draft = Draft(hmm)
-    for name in draft.blocks.keys() - draft.loops:
-        draft.after[name] = {}
-    plain = draft.finished()
-    return bool(plain.blocks) and not plain.open_ended

@@ -4,6 +4,8 @@ A model has a fixed number of slots, `b0`, `b1` and so on. An empty slot is a ze
 """
 
 import math
+from concurrent.futures import Executor
+from functools import partial
 from random import Random
 from statistics import pstdev
 
@@ -25,27 +27,27 @@ _MEMBER_SPACING = 0.1  # of the run: with three members, generations 80, 90 and 
 
 
 class Paper:
-    def __init__(self, trainer: Trainer, settings: Settings, workers: Workers) -> None:
-        self._trainer, self._settings, self._workers = trainer, settings, workers
+    def __init__(self, trainer: Trainer, settings: Settings) -> None:
+        self._trainer, self.settings = trainer, settings
         self._slots = [f"b{index}" for index in range(settings.blocks)]
         step = max(round(settings.generations * _MEMBER_SPACING), 1)
         self._sampled = {settings.generations - step * k for k in range(1, settings.members)}
 
-    def first(self) -> Generation:
-        random = Random(f"{self._settings.seed} start")
-        drafts = [Draft() for _ in range(self._settings.population)]
+    def first(self, runner: Workers | Executor) -> Generation:
+        random = Random(f"{self.settings.seed} start")
+        drafts = [Draft() for _ in range(self.settings.population)]
         for draft in drafts:
             for slot in self._slots:
                 self._put(draft, slot, self._random_block(slot, random))
             for onward in draft.after.values():
                 onward.update((name, random.uniform(0.5, 1.5)) for name in draft.blocks)
-        return self._trained(drafts, (), Generation((), ()))
+        return self._trained(drafts, (), Generation((), ()), runner)
 
     def is_done(self, _state: Generation) -> bool:
         return False
 
-    def following(self, state: Generation) -> Generation:
-        settings, random = self._settings, Random(f"{self._settings.seed} {state.number}")
+    def following(self, state: Generation, runner: Workers | Executor) -> Generation:
+        settings, random = self.settings, Random(f"{self.settings.seed} {state.number}")
         viable = [each for each in state.population if math.isfinite(each.fitness)] or [state.best]
         spread = pstdev(each.fitness for each in viable) if len(viable) > 1 else 0
         gaps = ((each.fitness - state.best.fitness) / spread if spread else 0 for each in viable)
@@ -63,18 +65,20 @@ class Paper:
         for draft in drafts:
             if random.random() < settings.mutation:
                 self._mutate(draft, random)
-        return self._trained(drafts[: settings.population - 1], (state.best,), state)
+        return self._trained(drafts[: settings.population - 1], (state.best,), state, runner)
 
     def members(self, state: Generation) -> list[BlockHmm]:
         return list(dict.fromkeys(each.hmm for each in (*state.champions, state.best)))
 
     def _trained(
-        self, drafts: list[Draft], kept: tuple[Trained, ...], last: Generation
+        self,
+        drafts: list[Draft],
+        kept: tuple[Trained, ...],
+        last: Generation,
+        runner: Workers | Executor,
     ) -> Generation:
-        def train(draft: Draft) -> Trained:
-            return self._trainer.train(draft.finished(), self._settings.rounds)
-
-        population = (*kept, *self._workers.map(train, drafts))
+        train = partial(self._trainer.train, rounds=self.settings.rounds)
+        population = (*kept, *runner.map(train, [draft.finished() for draft in drafts]))
         champions = last.champions + kept * (last.number in self._sampled)
         return Generation(
             population, (*last.history, max(m.fitness for m in population)), champions

@@ -4,6 +4,7 @@ from attrs import evolve
 
 from crmlang.learn.hmm.drafts import SHARED, Draft
 from crmlang.learn.naming import unique_names
+from crmlang.model.background import Background
 from crmlang.model.hmm import Block, BlockHmm
 from crmlang.syntax.nodes import END, START
 
@@ -11,7 +12,8 @@ _KEYWORDS = (START, END, "block")
 _RICH = 0.08  # more or less G and C than the background
 
 
-def with_roles(hmm: BlockHmm, name: str, background_gc: float) -> BlockHmm:
+def with_roles(hmm: BlockHmm, name: str, background: Background) -> BlockHmm:
+    background_gc = sum(background.composition[1:3])
     draft, order = Draft(hmm), [START]
     for source in order:
         onward = draft.after[source]
@@ -34,7 +36,27 @@ def with_roles(hmm: BlockHmm, name: str, background_gc: float) -> BlockHmm:
             )
             block = evolve(block, emission=evolve(emission, owner=owner))
         renamed.add(block, onward)
+    for block in list(renamed.blocks.values()):
+        _split_jump(renamed, block)
     return renamed.finished(name)
+
+
+def _split_jump(draft: Draft, block: Block) -> None:
+    """A jump that never takes its short ways reads better as a short jump and a linear block."""
+    ways = [(length, share) for length, share in block.ways if share]
+    certain = ways[-1][0] - 2
+    if block.kind != "jump" or certain < 1 or len(ways) != block.length - certain - 1:
+        return
+    (name,) = unique_names([f"{block.name}_rest"], draft.blocks)
+    numbers, length = tuple(share for _, share in ways), block.length - certain
+    emission = block.emission
+    if emission and all(emission.fixed):
+        emission = evolve(emission, owner=name)
+    draft.add(Block(name, "linear", certain, emission=emission), draft.after[block.name])
+    draft.after[block.name] = {name: 1.0}
+    draft.blocks[block.name] = evolve(
+        block, length=length, last=length - 1, numbers=numbers, fixed=block.fixed[: len(ways)]
+    )
 
 
 def _role(draft: Draft, block: Block, background_gc: float) -> str:

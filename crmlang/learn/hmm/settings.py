@@ -11,12 +11,13 @@ Method = Literal["default", "paper"]
 
 _DEFAULTS: dict[str, dict[str, float]] = {
     "default": {"population": 12, "generations": 40, "blocks": 25, "rounds": 6, "penalty": 2.0}
-    | {"members": 3, "patience": 6},
+    | {"members": 3, "patience": 6, "anchors": 1},
     "paper": {"population": 30, "generations": 100, "blocks": 25, "rounds": 2, "penalty": 0.5}
     | {"members": 3, "selection": 0.3, "crossover": 0.5, "mutation": 0.5, "within": 80},
 }
 _RANGES = {"population": (2, 1000), "generations": (0, 100_000), "blocks": (2, 100)}
 _RANGES |= {"rounds": (1, 1000), "members": (1, 50), "crossover": (0, 1), "mutation": (0, 1)}
+_RANGES |= {"anchors": (0, 1)}
 
 
 @frozen
@@ -32,6 +33,7 @@ class Settings:
     penalty: float
     members: int
     patience: int = 0
+    anchors: int = 0
     selection: float = 0
     crossover: float = 0
     mutation: float = 0

@@ -1,9 +1,10 @@
 """Trains candidate models on one set of records, and says how fit they are."""
 
 import math
+import pickle
 from collections.abc import Sequence
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, lru_cache
+from itertools import islice, pairwise
 
 import numpy as np
 from attrs import frozen
@@ -24,7 +25,7 @@ from crmlang.model.motif import Motif, Pattern
 _STEP_ROWS = 256  # of a large model; it only sets the length of windows
 _BATCH_BASES = 1 << 18  # threads take whole models, and each call holds the GIL for a moment
 _EDGE_PRIOR, _OTHER_PRIOR = 0.02, 1.0  # pseudocounts
-_SITE_PRIOR = 4.0  # of each motif
+_SITE_PRIOR = 8.0  # of each motif
 _PROBED_LENGTHS = 32
 _SETTLED = 0.05  # nats
 
@@ -41,14 +42,10 @@ class Trained:
         """Without the edges that are used less often than this. With `keep_ends`, records that
         have no site keep a way through."""
         draft = Draft(self.hmm)
-        plain = {"start", "end", *draft.loops} if keep_ends else set()
+        vital = set(pairwise(draft.way_without_sites() if keep_ends else ()))
         for edge, uses in zip(self.hmm.edges, self.edge_uses, strict=True):
-            onward = draft.after[edge.source]
-            vital = {edge.source, edge.target} <= plain and not {
-                edge.source,
-                edge.target,
-            } <= draft.blocks.keys()
-            if uses < least and not vital and edge.probability < max(onward.values()):
+            onward, spare = draft.after[edge.source], (edge.source, edge.target) not in vital
+            if uses < least and spare and edge.probability < max(onward.values()):
                 del onward[edge.target]
         return draft.finished(self.hmm.name)
 
@@ -65,9 +62,17 @@ class Trainer:
     ) -> None:
         """If `guided`, each motif has a few sites as a prior, and lengths earn no fitness."""
         self.sequences, self.motifs, self.background = sequences, tuple(motifs), background
-        self.penalty, self._guided = penalty, guided
-        alphabet = Alphabet(self.motifs, background.composition, CHAIN_ORDER)
-        self.engine = Engine(sequences, alphabet, _STEP_ROWS, SINGLE, True, gains, _BATCH_BASES)
+        self.penalty, self._gains, self._guided = penalty, gains, guided
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A process that is sent many jobs lays out their records once."""
+        given = self.sequences, self.motifs, self.background, self.penalty, self._gains
+        return _received, (pickle.dumps((*given, self._guided)),)
+
+    @cached_property
+    def engine(self) -> Engine:
+        alphabet = Alphabet(self.motifs, self.background.composition, CHAIN_ORDER)
+        return Engine(self.sequences, alphabet, _STEP_ROWS, SINGLE, True, self._gains, _BATCH_BASES)
 
     @property
     def mean_length(self) -> float:
@@ -111,11 +116,19 @@ class Trainer:
         return self.engine.run(network, network.initial, Wanted(floor=floor)).sites
 
 
+@lru_cache(maxsize=2)
+def _received(arguments: bytes) -> Trainer:
+    return Trainer(*pickle.loads(arguments))
+
+
 def _site_prior(network: Network) -> Floats:
-    """Shared among the edges into each motif as their probabilities are, so dead edges get none."""
-    plain = len(network.wiring.emitter)
+    """Shared among the edges into each motif as the traffic on them is, so dead edges get none."""
+    plain, size = len(network.wiring.emitter), len(network.blocks) + 2  # with start and end
+    moves, chances = np.zeros((size, size)), network.initial[network.edges]
+    moves[network.targets, network.sources] = chances
+    visits = np.linalg.solve(np.eye(size) - (1 - 1e-9) * moves, np.eye(size)[-2])
     motif = np.r_[np.zeros(plain, int), network.wiring.motif + 1, 0][network.targets]
-    shares: Floats = network.initial[network.edges] ** 2 * (motif > 0) + 1e-300
+    shares: Floats = np.maximum(visits[network.sources] * chances, 0) * (chances > 0) + 1e-300
     return np.where(motif > 0, _SITE_PRIOR * shares / np.bincount(motif, shares)[motif], 0)
 
 

@@ -1,0 +1,46 @@
+"""What the default method does with the grammars that the search has found."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from attrs import evolve
+
+from crmlang.io.sequences import Sequences
+from crmlang.learn.hmm import matrices
+from crmlang.learn.hmm.anchors import find_anchor
+from crmlang.learn.hmm.contrast import Contrast
+from crmlang.learn.hmm.drafts import own_emission, with_motifs
+from crmlang.learn.hmm.lineages import FULL_ROUNDS, settled
+from crmlang.learn.hmm.seeds import grammars, null_model
+from crmlang.learn.hmm.settings import Settings
+from crmlang.learn.hmm.trainer import Trainer
+from crmlang.model.hmm import CHAIN_ORDER, BlockHmm
+from crmlang.workers import Workers
+
+
+def polished(
+    members: Sequence[BlockHmm],
+    trainer: Trainer,
+    negatives: Sequences,
+    classes: Sequence[Sequences],
+    settings: Settings,
+    workers: Workers,
+) -> tuple[list[BlockHmm], BlockHmm]:
+    """The members and their null model. With `classes`, they are trained to tell those apart."""
+    trainer = matrices.adapted(trainer, members[0])
+    motifs, background = trainer.motifs, trainer.background
+    members, null = [with_motifs(member, motifs) for member in members], next(grammars(trainer))
+    if settings.anchors and (anchor := find_anchor(trainer, members[0])):
+        *members, null = (anchor.added_to(hmm, background) for hmm in (*members, null))
+        motifs = (*motifs, anchor.motif)
+        trainer = Trainer(trainer.sequences, motifs, background, trainer.penalty, guided=True)
+    members = [each.hmm for each in workers.map(partial(settled, trainer), members)]
+    nulls = Trainer(negatives, motifs, background, trainer.penalty, guided=True)
+    if not classes:
+        return members, nulls.train(null_model(nulls), 3).hmm
+    # The null model has sites too, so that a motif can speak against a record.
+    null, own = nulls.train(null, FULL_ROUNDS).hmm, own_emission(background, CHAIN_ORDER, "null")
+    null = evolve(null, blocks=tuple(evolve(b, emission=b.emission and own) for b in null.blocks))
+    positive, negative = (Trainer(side, motifs, background, 0) for side in classes)
+    *members, null = Contrast((positive, negative), [*members, null], workers).trained()
+    return members, null
