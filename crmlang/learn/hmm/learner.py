@@ -117,8 +117,9 @@ def _candidate(motif: Motif, is_paper: bool, background: Background) -> Motif:
     motif, profile = evolve(motif, cutoff=None), motif.profile
     if not is_paper:
         return matrices.softened(motif, background.composition)
-    counted = isinstance(profile, Matrix) and profile.kind == "counts"
-    return evolve(motif, profile=evolve(profile, pseudocount=1.0)) if counted else motif  # type: ignore[misc]
+    if isinstance(profile, Matrix) and profile.kind == "counts":
+        return evolve(motif, profile=evolve(profile, pseudocount=1.0))
+    return motif
 
 
 def _evolve(
