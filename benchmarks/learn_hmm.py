@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import crmlang
-from benchmarks.common import CRMLANG, DATA, print_table, run_process
+from benchmarks.common import CRMLANG, DATA, print_table, run_process, write_fasta
 from crmlang.api.grammars import grammar
 from crmlang.api.learn_hmm import learn_hmm
 from crmlang.api.learning import read_candidates
@@ -125,15 +125,14 @@ def sites_row(records, motifs, sites, method, seed, options):
     return site_figures(spec, DATA / records, read_bed(DATA / sites))
 
 
-def classes_row(pos, neg, motifs, method, seed, options):
-    data = read_dataset(DATA / pos, DATA / neg)
-    candidates, folds = read_candidates(motifs and motifs()), assign_folds(data, 3, "index")
+def classes_row(pos, neg, motifs, method, seed, options, **changes):
+    data, settings = read_dataset(DATA / pos, DATA / neg), Settings.of(method, seed, **changes)
+    candidates = read_candidates(motifs and motifs(), unaided=settings.discovered)
+    folds = assign_folds(data, 3, "index")
     aurocs, began = [], time.process_time()
     for fold in range(options.folds):
         training, held_out = folds.split(data, fold)
-        aurocs.append(
-            evaluate(learn_spec(Settings.of(method, seed), candidates, training), held_out).auroc
-        )
+        aurocs.append(evaluate(learn_spec(settings, candidates, training), held_out).auroc)
     return {
         "AUROC": np.mean(aurocs),
         "CPU seconds a fold": (time.process_time() - began) / options.folds,
@@ -141,11 +140,29 @@ def classes_row(pos, neg, motifs, method, seed, options):
 
 
 def speed_row(method, seed, _options):
+    """The whole process on two threads: 120 records of 1 kb."""
     with tempfile.TemporaryDirectory() as folder:
         records = Path(folder) / "records.fa"
         planted(KNOWN, seed, gap=200, length=1000)[1].write(records)
-        command = "learn", "hmm", "--pos", records, "--motifs", MUSCLE, "--method", method
-        return run_process(*CRMLANG, *command, "--seed", seed, "--threads", 2)._asdict()
+        return timed(method, seed, "--pos", records, "--motifs", MUSCLE)
+
+
+def oct4_speed_row(with_parts, method, seed, _options):
+    """The whole process on two threads: the training records of the first fold."""
+    data = read_dataset(DATA / "chip" / "oct4.pos.fa.gz", DATA / "chip" / "oct4.neg.fa.gz")
+    training, _ = assign_folds(data, 3, "index").split(data, 0)
+    with tempfile.TemporaryDirectory() as folder:
+        pos, neg, parts = (Path(folder) / name for name in ("pos.fa", "neg.fa", "parts.crm"))
+        for path, side in (pos, training.positives), (neg, training.negatives):
+            texts = (text.decode() for text in side.texts(np.arange(len(side))))
+            write_fasta(path, zip(side.records.names, texts, strict=True))
+        crmlang.dump(part_matrices(), parts)
+        return timed(method, seed, "--pos", pos, "--neg", neg, *("--motifs", parts) * with_parts)
+
+
+def timed(method, seed, *inputs):
+    options = "--method", method, "--seed", seed, "--threads", 2
+    return run_process(*CRMLANG, "learn", "hmm", *inputs, *options)._asdict()
 
 
 def part_matrices():
@@ -170,15 +187,20 @@ ROWS = {
     "muscle": partial(sites_row, "muscle/muscle.pos.fa", MUSCLE, "muscle/muscle.partial_sites.bed"),
     "macrophage": macrophage_row("neg_gcmatched"),
     "macrophage-all": macrophage_row("neg"),
+    "macrophage-no-anchors": partial(macrophage_row("neg_gcmatched"), anchors=0),
     "oct4": chip_row("oct4", part_matrices),
     "oct4-alone": chip_row("oct4", None),
     "speed": speed_row,
+    "speed-oct4": partial(oct4_speed_row, True),
+    "speed-oct4-alone": partial(oct4_speed_row, False),
 }
 
 
 def figures(options):
     for row in options.rows:
         for method in options.methods:
+            if (row, method) == ("macrophage-no-anchors", "paper"):
+                continue
             runs = [ROWS[row](method, seed, options) for seed in options.seeds]
             for name in runs[0]:
                 values = [run[name] for run in runs]

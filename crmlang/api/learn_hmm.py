@@ -67,7 +67,7 @@ def learn_hmm(
         penalty=penalty, members=members, patience=patience, anchors=anchors, selection=selection,
         crossover=crossover, mutation=mutation, within=within,
     )  # fmt: skip
-    candidates = read_candidates(motifs, jaspar, discover)
+    candidates = read_candidates(motifs, jaspar, discover, settings.discovered)
     data = read_dataset(pos, neg, seed=seed, **inputs)
     split = None if cv is None else assign_folds(data, cv, folds, seed)
     run = checksum("\n".join(provenance("learn hmm", data, settings.options, candidates)).encode())

@@ -38,9 +38,12 @@ class Learned(result.Learned):
 
 
 def read_candidates(
-    motifs: MotifSources = None, jaspar: str | None = None, discover: int | None = None
+    motifs: MotifSources = None,
+    jaspar: str | None = None,
+    discover: int | None = None,
+    unaided: int = DEFAULT_DISCOVERED,
 ) -> Candidates:
-    """The motifs of files, specs and a JASPAR taxon. With none, some are to be discovered."""
+    """The motifs of files, specs and a JASPAR taxon. With none, `unaided` are to be discovered."""
     sources = [motifs] if isinstance(motifs, str | os.PathLike | ResolvedSpec) else motifs or ()
     specs = [s if isinstance(s, ResolvedSpec) else load_motifs(s) for s in sources]
     for spec in specs:
@@ -62,7 +65,7 @@ def read_candidates(
         rounded_motif(evolve(motif, name=name, origin="" if motif.origin == name else motif.origin))
         for motif, name in zip((*written, *listed), names, strict=True)
     )
-    discover = (0 if given else DEFAULT_DISCOVERED) if discover is None else discover
+    discover = (0 if given else unaided) if discover is None else discover
     if discover < 0 or not (given or discover):
         raise error("bad-option", "there are no motifs to learn with, given or to be discovered")
     background = next((spec.background for spec in specs if spec.background != UNIFORM), None)

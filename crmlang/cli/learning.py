@@ -55,7 +55,7 @@ def _add_candidates(parser: ArgumentParser) -> None:
     add("--motifs", action="extend", nargs="+", metavar="FILE", help="motif files or specs")
     add("--jaspar", metavar="TAXON", help="JASPAR CORE: fungi, insects, plants, vertebrates, ...")
     add("--discover", type=options.whole_number(0, MOST_DISCOVERED), metavar="N",
-        help="find N motifs in the training records (default: 5 if none are given)")
+        help="find N motifs in the training records (if none are given: 5; learn hmm 8)")
 
 
 def _add_evaluation(parser: ArgumentParser) -> None:

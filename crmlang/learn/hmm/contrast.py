@@ -30,7 +30,7 @@ from crmlang.model.motif import Matrix, Motif
 from crmlang.workers import Workers
 
 # Standard deviations of the priors on log-probabilities. That of emissions is for a whole record.
-_STRUCTURE, _EMISSION, _COLUMN = 1.5, 0.3, 0.4
+_STRUCTURE, _EMISSION, _COLUMN = 1.5, 0.3, 0.3
 _SLOPE, _STEEPNESS = 0.7, 0.2  # of the logit in the log-odds, and the deviation of its logarithm
 _EVALUATIONS = 30
 _FLOOR = 0.001

@@ -56,6 +56,11 @@ class Settings:
         return cls(method, seed, **values)  # type: ignore[arg-type]
 
     @property
+    def discovered(self) -> int:
+        """How many motifs to find if none is given. The paper's blocks have room for fewer."""
+        return 5 if self.method == "paper" else 8
+
+    @property
     def options(self) -> dict[str, object]:
         used = ("method", *_DEFAULTS[self.method], "seed")
         return {name: value for name, value in asdict(self).items() if name in used}
