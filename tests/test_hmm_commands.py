@@ -9,6 +9,8 @@ import pytest
 import crmlang
 from crmlang.api.sampling import sample
 from crmlang.io.sequences import reverse_complement
+from crmlang.io.sources import read_all
+from crmlang.workbench.running import decoded_rows
 from tests.conftest import ROOT
 from tests.naive_hmm import enumerated, random_spec
 
@@ -118,6 +120,18 @@ def test_an_ensemble_averages_log_odds_and_counts_votes():
     (row,) = spec.score(DNA)
     assert (row.model, row.score, row.match) == ("e", pytest.approx(both / 2), 0)
     assert spec.scan(DNA)["votes"].tolist() == [1, 0.5, 0.5]
+
+
+def test_a_posterior_line_lengthens_only_the_plain_list_of_sites():
+    dna = DNA + "AGATTACA" + "T" * 9
+    short, long = (
+        crmlang.loads(f"{MOTIFS}{BOTH}ensemble e {{\nboth\n{line}\n}}")
+        for line in ("", "posterior >= 0.01")
+    )
+    assert len(long.scan(dna)) == len(short.scan(dna, min_posterior=0.01)) > len(short.scan(dna))
+    for how in {"modules": True}, {"within": 100}, {"viterbi": True}, {"min_posterior": 0.5}:
+        assert long.scan(dna, **how)["end"].tolist() == short.scan(dna, **how)["end"].tolist()
+    assert len(decoded_rows(long, "e", read_all(dna)).start) == len(short.scan(dna))
 
 
 def test_modules_and_tracks(cli, write):

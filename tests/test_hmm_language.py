@@ -91,6 +91,20 @@ def test_omitted_numbers_are_filled_in():
         ("block spare", "block end", "reserved-name"),
         ("versus null", "versus nul", "unknown-model"),
         ("versus null", "versus induced", "bad-member"),
+        ("threshold -1.5", "posterior >= 0.001", "bad-number"),
+        ("threshold -1.5", "posterior >= 0.1\nposterior >= 0.2", "duplicate"),
+        ("linear 10", "linear 1001", "bad-block"),
+        (
+            "  block spare",
+            "".join(f"block b{n} = zero\n" for n in range(200)) + "block spare",
+            "too-large",
+        ),
+        (
+            "  block spare",
+            "".join(f"block b{n} = loop 1000\n" for n in range(5)) + "block spare",
+            "too-large",
+        ),
+        ("threshold -1.5", "muscle\n" * 200, "too-large"),
     ],
 )
 def test_each_mistake_is_reported_once(old, new, code):

@@ -97,15 +97,16 @@ class Hmms:
             self._report_impossible(sequences, np.min([each.bits for each in outcomes], axis=0))
             return [outcome.sites for outcome in outcomes]
 
-        least = how.min_posterior
-        if least is None and isinstance(self.model, nodes.Ensemble) and not how.viterbi:
+        least, distance = how.min_posterior, _distance(how)
+        plain = least is None and distance is None and not how.viterbi
+        if plain and isinstance(self.model, nodes.Ensemble):
             least = self.model.min_posterior
         widths = np.array([motif.width for motif in self.motifs], int)
         sites = decode(words(DOUBLE), widths, words(BEST) if how.viterbi else (), least)
         bits = site_bits(sequences, sites, self.motifs, self.spec.background)
         cutoffs = self._cutoffs[sites.motif] if how.min_bits is None else how.min_bits
         kept = np.flatnonzero(bits >= cutoffs - SCORE_TOLERANCE)
-        if (distance := _distance(how)) is not None:
+        if distance is not None:
             record = sequences.records.index_at(sites.start[kept] + sequences.origin)
             kept = kept[in_company(clusters(sites.start[kept], sites.end[kept], record, distance))]
         return sites.take(kept), bits[kept]

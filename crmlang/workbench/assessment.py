@@ -17,7 +17,7 @@ from crmlang.syntax import nodes
 from crmlang.workbench import spacing
 from crmlang.workbench.batches import Batch
 from crmlang.workbench.removals import WHOLE, hmm_verdicts, module_verdicts
-from crmlang.workbench.running import Verdicts, scanned_rows
+from crmlang.workbench.running import Verdicts, decoded_rows
 from crmlang.workbench.spacing import Spacing, Spots
 from crmlang.workers import Workers
 
@@ -148,7 +148,7 @@ def _hmm_spacings(
 ) -> list[Spacing]:
     if not pairs:
         return []
-    rows = scanned_rows(spec, model, sequences, workers)
+    rows = decoded_rows(spec, model, sequences, workers)
     order, motifs = np.argsort(rows.start, kind="stable"), rows.table["motif"]
     gaps = range((spacing.DEFAULT_GAP if max_gap is None else max_gap) + 1)
 

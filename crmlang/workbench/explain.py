@@ -15,7 +15,7 @@ from crmlang.syntax.printer import print_line
 from crmlang.workbench.batches import Batch, Trial, joined_matches
 from crmlang.workbench.misses import Misses
 from crmlang.workbench.placings import Placings, stretch_labels
-from crmlang.workbench.running import scanned_rows, verdicts
+from crmlang.workbench.running import decoded_rows, verdicts
 from crmlang.workbench.shortages import Fault, shortages
 from crmlang.workbench.versions import conditions
 from crmlang.workers import Workers
@@ -88,7 +88,7 @@ def _faults(misses: Placings) -> Iterator[Fault]:
 
 def _explain_hmm(spec: ResolvedSpec, model: nodes.Model, sequences: Sequences) -> Table:
     scores, matching = verdicts(spec, model.name, sequences)
-    rows = scanned_rows(spec, model.name, sequences)
+    rows = decoded_rows(spec, model.name, sequences)
     written = (line for line in model.lines if isinstance(line, nodes.Threshold))
     line = next(written, nodes.Threshold(0))
 

@@ -71,7 +71,7 @@ def _hmm_versions(
                 yield print_line(block), replacing(blanked(model, [block]))
         return
     for line in model.lines:
-        if isinstance(line, nodes.Threshold) or len(model.members) > 1:
+        if isinstance(line, nodes.Threshold) or (line in model.members and len(model.members) > 1):
             rest = tuple(other for other in model.lines if other is not line)
             yield print_line(line), replacing(evolve(model, lines=rest))
     hmms = [hmm for hmm in spec.select(model.uses) if isinstance(hmm, nodes.Hmm)]

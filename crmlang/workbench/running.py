@@ -10,6 +10,7 @@ from crmlang.io.sequences import Places, Sequences
 from crmlang.io.table import Table
 from crmlang.model.spec import ResolvedSpec
 from crmlang.run.models import scan_tables, score_tables
+from crmlang.syntax import nodes
 from crmlang.workers import Workers
 
 ALONE = Workers(1)
@@ -48,3 +49,17 @@ def scanned_rows(
     table = Table.joined(list(scan_tables(spec, chunks, workers, model, **decoding)))
     start = table["start"]
     return Rows(records.index_at(start), start, table["end"], table["strand"] == "-", table)
+
+
+def decoded_rows(
+    spec: ResolvedSpec, model: str, sequences: Sequences, workers: Workers = ALONE
+) -> Rows:
+    """Without the unlikely sites that an ensemble's `posterior` line would add."""
+
+    def plain(each: Any) -> Any:
+        kept = (line for line in each.lines if not isinstance(line, nodes.MinPosterior))
+        return evolve(each, lines=tuple(kept)) if isinstance(each, nodes.Ensemble) else each
+
+    return scanned_rows(
+        evolve(spec, models=tuple(map(plain, spec.models))), model, sequences, workers
+    )

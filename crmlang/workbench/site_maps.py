@@ -14,7 +14,7 @@ from crmlang.syntax import nodes
 from crmlang.workbench.batches import Batch
 from crmlang.workbench.explain import explain_tables
 from crmlang.workbench.placings import stretch_labels
-from crmlang.workbench.running import ALONE, Rows, Verdicts, scanned_rows
+from crmlang.workbench.running import ALONE, Rows, Verdicts, decoded_rows
 
 LONGEST_WHOLE = 20_000  # a longer record is shown round each of its best matches
 _MARKS = 300  # of each kind in one map
@@ -66,7 +66,7 @@ def best_maps(
 class _Mapper:
     def __init__(self, spec: ResolvedSpec, model: nodes.Model, sequences: Sequences) -> None:
         self._spec, self._model, self._sequences = spec, model, sequences
-        self._rows = scanned_rows(spec, model.name, sequences)
+        self._rows = decoded_rows(spec, model.name, sequences)
         self._sites, self._hits = _sites_of(self._rows), None
         if isinstance(model, nodes.Crm):
             scanner = scanner_for(spec.motifs_of(model), spec.background)
