@@ -15,9 +15,9 @@ from crmlang.learn.crm.metrics import measure
 from crmlang.learn.crm.moves import Moves
 from crmlang.learn.crm.operators import Operators, chi_squared
 from crmlang.learn.crm.places import scan_records
-from crmlang.learn.crm.prices import Prices
 from crmlang.learn.crm.settings import Settings
 from crmlang.learn.crm.shortlist import Shortlist
+from crmlang.learn.crm.threshold import min_score
 from crmlang.learn.crm.trials import Trials
 from crmlang.learn.crm.writing import draft_of, spec_of
 from crmlang.learn.dataset import Dataset
@@ -118,7 +118,7 @@ def test_every_move_writes_a_valid_spec_that_scores_as_the_search_thought(seed):
     rng = random.Random(seed)
     data = random_data(rng, 12, 250)
     scan, motifs = random_scan(rng, data, 0.01, True), [0, 1, 2, 3]
-    trials = Trials(scan.places, rows_of(data), data.labels, Prices(4, 12), 0)
+    trials = Trials(scan.places, rows_of(data), data.labels)
     moves = Moves(scan, trials, Shortlist(motifs, motifs, motifs, [0] * 4), Settings.of())
     draft, exact, all_matches = Draft((Site((0,)), Site((1,)))), 0, 0
     for _ in range(5):
@@ -147,7 +147,7 @@ def test_any_module_becomes_a_draft_and_back_with_the_same_matches():
         draft, real = draft_of(spec.models[0], scan), evaluate(spec, data).scores
         again = spec_of(draft, scan, like=spec.models[0])
         np.testing.assert_allclose(evaluate(again, data).scores, real)
-        trials = Trials(scan.places, rows_of(data), data.labels, None, 0)
+        trials = Trials(scan.places, rows_of(data), data.labels)
         scores, real = trials.scores([draft], rows_of(data))[0], np.nan_to_num(real, nan=-np.inf)
         assert (scores <= real + 1e-3).all()
         if draft.rules and draft.hits == len(draft.sites) and draft.span == ANYWHERE[1]:
@@ -185,8 +185,8 @@ def test_evidence_grows_with_separation_and_is_none_for_the_wrong_way(positives)
 
 def test_the_threshold_keeps_clear_of_both_classes():
     scores, labels = np.array([1, 2, 3, 4, np.nan, 16, 17, 18, 19]), np.arange(9) > 4
-    assert 8 < evidence.min_score(scores, labels, "f1") < 12
-    assert evidence.min_score(np.where(labels, scores, np.nan), labels, "f1") is None
+    assert 8 < min_score(scores, labels, "f1") < 12
+    assert min_score(np.where(labels, scores, np.nan), labels, "f1") is None
 
 
 def test_a_shared_scan_gives_a_fold_the_spec_that_its_own_scan_would():

@@ -50,6 +50,7 @@ def learn_crm(
     p: float | None = None,
     level: float | None = None,
     penalty: float | None = None,
+    keep_matrices: bool = False,
     cv: int | None = None,
     folds: FoldKind = "grouped",
     compare: str | Iterable[str] = (),
@@ -72,8 +73,9 @@ def learn_crm(
     from crmlang.learn.inputs import read_dataset, with_fimo_hits
     from crmlang.learn.markov import train_background
 
+    keep_matrices = keep_matrices or start is not None or fimo is not None
     settings = Settings.of(
-        method, metric, without, p, level, penalty, beam=beam, max_sites=max_sites,
+        method, metric, without, p, level, penalty, keep_matrices, beam=beam, max_sites=max_sites,
         max_motifs=max_motifs, max_repressors=max_repressors, max_hits=max_hits,
     )  # fmt: skip
     comparisons = settings.comparisons(compare)

@@ -8,7 +8,7 @@ from crmlang.learn.crm import settings
 
 _PASSED_ON = (
     *("motifs", "jaspar", "discover", "fimo", "start", "model", "background", "order"),
-    *("method", "metric", "without", "p", "level", "penalty", *settings.LIMITS),
+    *("method", "metric", "without", "p", "level", "penalty", "keep_matrices", *settings.LIMITS),
     *("cv", "folds", "compare", "seed", "threads"),
 )
 _LIMITED = {
@@ -50,6 +50,7 @@ def _add_search(parser: ArgumentParser) -> None:
         add(f"--{name.replace('_', '-')}", type=options.whole_number(limit.least, limit.most),
             metavar="N", help=f"{_LIMITED[name]} (default {limit.default}{paper})")
     add("--penalty", type=float, metavar="X", help="above 1 for shorter specs, below for longer")
+    add("--keep-matrices", action="store_true", help="never refit a matrix to the records")
     add("--level", type=float, metavar="P",
         help=f"of the paper's chi-squared tests (default {settings.PAPER_LEVEL})")
 # fmt: on

@@ -95,6 +95,14 @@ class Draft(NamedTuple):
         used = self.motifs
         return self._replace(levels=tuple(item for item in self.levels if item[0] in used))
 
+    def renumbered(self, motifs: Sequence[int]) -> "Draft":
+        """For a scan of only these candidates, in this order."""
+        new = {old: index for index, old in enumerate(motifs)}
+        sites = [s._replace(motifs=tuple(sorted(new[m] for m in s.motifs))) for s in self.sites]
+        rules = [r._replace(repressor=new[r.repressor]) if r.represses else r for r in self.rules]
+        levels = sorted((new[motif], level) for motif, level in self.levels)
+        return self._replace(sites=tuple(sites), rules=tuple(sorted(rules)), levels=tuple(levels))
+
     def canonical(self) -> "Draft":
         """The same draft in whichever order its sites were added."""
         order = sorted(range(len(self.sites)), key=self.sites.__getitem__)

@@ -1,4 +1,4 @@
-"""How much a draft's scores say about the labels, in nats, and where to cut them.
+"""How much a draft's scores say about the labels, in nats.
 
 A count of errors, such as F1, jumps with each record, and among thousands of drafts some jump by
 luck. These measures move with every score, so they need fewer records to tell gain from luck.
@@ -8,22 +8,22 @@ import math
 
 import numpy as np
 
-from crmlang.arrays import Flags, Floats, Ints
-from crmlang.learn.crm.metrics import measure
+from crmlang.arrays import Floats, Ints
 from crmlang.native import Kernel
 
 _count_scores = Kernel("crmlang.learn.crm.score_kernels", "count_scores", vectorise=False)
 
-_BINS = 32
+_BINS = 64
 FEW = 60  # positives at which the line and the curve count equally
 # Low scores are noise. Only the best records, this many for each positive, are told apart.
 LINE_FOCUS, CURVE_FOCUS = 2, 8
+_LINE_SHARE = 1 / 8  # of all records: the line's focus is never narrower
 NOISE = 2.0  # squared bits added to the scores' variance, so that a gain needs a margin
 _NO_MATCH = (0, 6, 24)  # bits under the lowest score at which the line may put no match
 RIDGE = 2.0  # on the curve's slope, in log-odds a bit
 _NEWTON_STEPS = 12
+MIX = 0.6
 LARGE_GAIN = 500.0
-MARGIN = 0.25  # the blur of a score when the threshold is set, in standard deviations
 
 
 def gains(scores: Floats, labels: Ints, weights: Floats) -> Floats:
@@ -39,7 +39,8 @@ def gains(scores: Floats, labels: Ints, weights: Floats) -> Floats:
     nats = -sum(part * math.log(part / total) for part in (positives, total - positives) if part)
     line = nats * _explained(bits, hit, size, above)
     curve = nats + _log_likelihood(bits, hit, size, above)
-    gain = np.maximum(curve + (line - curve) / (1 + (positives / FEW) ** 4), 0)
+    rare = MIX * max(1 - 3 * positives / total, 0)
+    gain = np.maximum(curve + (line - curve) * max(rare, 1 / (1 + (positives / FEW) ** 4)), 0)
     # Returns diminish: near perfection only noise is left, and large sets prove trifles.
     gain *= 1 - 0.2 * (gain / max(nats, 1)) ** 3
     return np.asarray(LARGE_GAIN * np.log1p(gain / LARGE_GAIN))
@@ -50,7 +51,8 @@ def _explained(bits: Floats, hit: Floats, size: Floats, above: Floats) -> Floats
     share = size / size[0].sum()
     rate = hit[0].sum() / size[0].sum()
     surplus = hit / size[0].sum() - rate * share
-    lowest = bits[:, 1] * np.maximum((above <= LINE_FOCUS).argmax(axis=1), 1)
+    focus = max(LINE_FOCUS, _LINE_SHARE / max(rate, 1e-9))
+    lowest = bits[:, 1] * np.maximum((above <= focus).argmax(axis=1), 1)
     bits, best = np.maximum(bits, lowest[:, None]), np.zeros(len(bits))
     for drop in _NO_MATCH:
         bits[:, 0] = lowest - drop
@@ -98,24 +100,3 @@ def _logistic(x: Floats, hit: Floats, size: Floats) -> tuple[Floats, Floats]:
 
 def _dots(rows: Floats, others: Floats) -> Floats:
     return np.einsum("ij,ij->i", rows, others)  # type: ignore[no-any-return]
-
-
-def min_score(scores: Floats, labels: Flags, metric: str) -> float | None:
-    """The best threshold once each score is blurred, so that it keeps clear of single records.
-
-    NaN is no match. None if every match should count.
-    """
-    matched = np.isfinite(scores)
-    if not matched.any() or np.ptp(scores[matched]) < 0.1:
-        return None
-    values, sizes = scores[matched], (int((~labels).sum()), int(labels.sum()))
-    blur = MARGIN * values.std()
-    grid = np.unique(np.linspace(values.min(), values.max(), 256).round(1))
-    nearest = np.abs(values[:, None] - grid).argmin(axis=1)
-    passes = 0.5 + 0.5 * np.tanh((grid[:, None] - np.r_[-np.inf, grid]) / (2 * blur))
-    fp, tp = (
-        np.bincount(nearest[labels[matched] == label], minlength=len(grid)) @ passes
-        for label in (False, True)
-    )
-    best = int(measure(metric, tp, fp, sizes).argmax())
-    return float(grid[best - 1]) if best > 1 else None

@@ -19,6 +19,7 @@ FIRST_SITE, SITES, FIRST_RULE, RULES, SPAN, EITHER, HITS = range(7)
 FIRST_MEMBER, MEMBERS, COPIES, STRAND, NEAREST, FURTHEST, OVERLAPS = range(7)
 KIND, FIRST, SECOND, LOW, HIGH, REPRESSOR, LEVEL = range(7)
 START, END, SIDE = range(3)  # SIDE is the strand: 1, -1, or 0 for hits on both
+PLACE, OWNER = 3, 4  # more columns for a hit: its index in `Places`, and the site that took it
 
 
 class Places(NamedTuple):
@@ -49,15 +50,15 @@ class Work(NamedTuple):
     stop: Ints
     head: Floats  # that hit's score
     length: Ints  # by site
-    listed: Ints  # by site and rank: an extent
+    listed: Ints  # by site and rank: a hit
     score: Floats  # by site and rank
     choice: Ints  # by site: the rank to try next
     hope: Floats  # by site: the most that it and the later sites can add
     total: Floats  # by site: the score of the earlier sites
     used: Ints  # by site: how many hits the earlier sites took
-    taken: Ints  # rows of (start, end, site)
+    taken: Ints  # the hits of the match in hand
     extent: Ints  # by operand
-    best: Ints  # `extent`, for the best match
+    best: Ints  # the best match's hits, as indices in `Places`; the last cell is its `flip`
 
 
 class Survey(NamedTuple):
@@ -71,6 +72,4 @@ class Survey(NamedTuple):
     gaps: Ints  # by pair of operands and record: the tightest of any match, or FAR
     regions: Ints  # rules that lack only their repressor
     pairs: Ints  # rows of two operands
-    marks: (
-        Ints  # scratch: a sheet for each table of counts, with the last record counted; one spare
-    )
+    marks: Ints  # scratch: for each table of counts, the last record counted; and a spare sheet

@@ -5,15 +5,17 @@ from collections.abc import Callable
 import numpy as np
 from attrs import define, field, frozen
 
-from crmlang.arrays import Ints
+from crmlang.arrays import Floats, Ints
 from crmlang.io.sequences import Sequences
 from crmlang.learn.candidates import Candidates
 from crmlang.learn.crm.draft import Draft
-from crmlang.learn.crm.evidence import min_score
 from crmlang.learn.crm.paper import select_train
 from crmlang.learn.crm.places import Scan, loosest_p, scan_records
+from crmlang.learn.crm.refitting import refit
 from crmlang.learn.crm.search import search
 from crmlang.learn.crm.settings import Settings
+from crmlang.learn.crm.threshold import min_score
+from crmlang.learn.crm.trials import Trials
 from crmlang.learn.crm.writing import draft_of, spec_of
 from crmlang.learn.dataset import Dataset
 from crmlang.learn.evaluation import evaluate
@@ -47,6 +49,7 @@ class Fit:
     data: Dataset
     scan: Scan | None = None
     best: Draft | None = None
+    flattery: Floats | float = 0.0  # the bits that a refit gave each record for its own label
     history: list[float] = field(factory=list)
 
 
@@ -95,7 +98,12 @@ class CrmLearner:
             fit.best = select_train(scan.places, rows, data.labels, tuning, settings, watch)
         else:
             start = draft_of(self.start, scan) if self.start else Draft()
-            fit.best = search(scan, rows, data.labels, settings, start, self.seed, watch)
+            trials = Trials(scan.places, rows, data.labels, self.seed)
+            fit.best = search(scan, trials, settings, start, watch)
+            if not settings.keep_matrices and (
+                new := refit(scan, trials, fit.best, data, settings)
+            ):
+                fit.scan, fit.best, fit.flattery = new
 
     def spec(self, fit: Fit, threads: int | None = 1) -> ResolvedSpec:
         """The threshold on the summed score is set from the real matcher's scores."""
@@ -104,7 +112,7 @@ class CrmLearner:
         spec = spec_of(fit.best, fit.scan, like=self.start)
         if self.settings.is_paper:
             return spec
-        scores = evaluate(spec, fit.data, threads).scores
+        scores = evaluate(spec, fit.data, threads).scores - fit.flattery
         least = min_score(scores, fit.data.labels, self.settings.metric)
         return spec_of(fit.best, fit.scan, least, self.start)
 

@@ -67,7 +67,7 @@ class Moves:
             for other in motifs[: index + 1] if self._space.max_sites > 1 else ():
                 pair = Draft((Site((motif,)), Site((other,))))
                 yield pair
-                yield from self._paired(pair, *self._trials.best_matches(pair))
+                yield from self._paired(pair, *self._trials.extents(pair))
 
     def neighbours(self, draft: Draft) -> Iterator[Draft]:
         yield from _simpler(draft)
@@ -101,7 +101,7 @@ class Moves:
     def _arranged(self, draft: Draft) -> Iterator[Draft]:
         """The same sites under one more rule."""
         space = self._space
-        extents, labels = self._trials.best_matches(draft)
+        extents, labels = self._trials.extents(draft)
         for index, site in enumerate(draft.sites):
             if space.allows("strand") and not site.strand:
                 yield from (draft.with_strand(index, strand) for strand in (1, -1))

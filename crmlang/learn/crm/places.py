@@ -12,7 +12,7 @@ from crmlang.hits.layout import Hits
 from crmlang.hits.scanner import Scanner, take_hits
 from crmlang.hits.scoring import Scoring
 from crmlang.io.sequences import Records
-from crmlang.learn.crm.layout import Places, Work
+from crmlang.learn.crm.layout import OWNER, PLACE, Places, Work
 from crmlang.learn.dataset import Dataset
 from crmlang.model.background import Background
 from crmlang.model.motif import Motif, Pattern
@@ -46,9 +46,17 @@ class Scan:
 
 
 def loosest_p(data: Dataset, motifs: int) -> float:
-    bases = len(data.sequences.letters)
-    most = min(_HITS_PER_RECORD * len(data), _USUAL_HITS / motifs) / (2 * bases)
+    most = _HITS_PER_RECORD * len(data) / (2 * len(data.sequences.letters))
+    most = min(most, affordable_p(data, motifs))
     return next((p for p in P_LEVELS if p <= most), P_LEVELS[-1])
+
+
+def affordable_p(data: Dataset, motifs: int) -> float:
+    return _USUAL_HITS / (2 * len(data.sequences.letters) * motifs)
+
+
+def cutoff_at(p: float, motif: Motif, background: Background) -> Cutoff:
+    return Cutoff("p", p) if motif.best_p(background.composition) <= p else _BEST_WORD
 
 
 def scan_records(
@@ -96,15 +104,15 @@ def workspace(sites: int, motifs: int, hits: int) -> Work:
         stop=ints(motifs),
         head=np.zeros(motifs),
         length=ints(sites),
-        listed=ints(sites, SITE_HITS, 3),
+        listed=ints(sites, SITE_HITS, PLACE + 1),
         score=np.zeros((sites, SITE_HITS)),
         choice=ints(sites + 1),
         hope=np.zeros(sites + 1),
         total=np.zeros(sites + 1),
         used=ints(sites + 1),
-        taken=ints(hits, 3),
+        taken=ints(hits, OWNER + 1),
         extent=ints(sites + 2, 3),
-        best=ints(sites + 2, 3),
+        best=ints(hits + 1),
     )
 
 
@@ -116,7 +124,7 @@ def _loosest(motif: Motif, background: Background, p: float, tunable: bool) -> C
         return motif.cutoff
     if motif.cutoff and (not tunable or Scoring(motif, background).hit_rate >= p):
         return motif.cutoff
-    return Cutoff("p", p) if motif.best_p(background.composition) <= p else _BEST_WORD
+    return cutoff_at(p, motif, background)
 
 
 def _ladder(motif: Motif, loosest: Scoring) -> Ladder:

@@ -1,7 +1,11 @@
 """What each part of a draft must gain, in nats, to be kept: its description length."""
 
 import math
+from collections.abc import Sequence
 
+import numpy as np
+
+from crmlang.arrays import Floats
 from crmlang.learn.crm.draft import ANYWHERE, Draft
 from crmlang.learn.crm.layout import BEFORE, FAR, STRANDS, WITHIN
 
@@ -11,6 +15,8 @@ WINDOW = 4.0
 MOTIF, PER_CHOICE = 0.55, 0.1
 # With few positives, nobody can tell which motif is right, and a sum of several does best.
 _FEW_POSITIVES, _DEAREST = 30, 4.0
+# A repressor can mimic a rule on a site, and looks better for lacking that site's varying score.
+_DOUBT = 0.08  # the share of its gain that a draft with a repressor forgoes
 
 
 class Prices:
@@ -20,7 +26,11 @@ class Prices:
         self._motif = MOTIF + PER_CHOICE * math.log(candidates)
         self._alternative = self._motif * certainty
 
-    def of(self, draft: Draft) -> float:
+    def net(self, drafts: Sequence[Draft], gains: Floats) -> Floats:
+        repressed = np.array([any(rule.represses for rule in draft.rules) for draft in drafts])
+        return gains * (1 - _DOUBT * repressed) - np.array([self._price(draft) for draft in drafts])
+
+    def _price(self, draft: Draft) -> float:
         price = CUTOFF * len(draft.levels) + BOUND * (draft.span < FAR) + EITHER * draft.either
         windows = []
         for motifs, copies, strand, window in draft.sites:

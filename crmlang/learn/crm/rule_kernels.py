@@ -21,6 +21,7 @@ from crmlang.learn.crm.layout import (
     MEMBERS,
     MODULE,
     NEAREST,
+    PLACE,
     REPRESSOR,
     SECOND,
     SIDE,
@@ -77,6 +78,7 @@ def next_hit(places: Places, batch: Batch, row: int, flip: int, work: Work, hit:
         start = places.start[index] if flip > 0 else -places.start[index] - width
         if strand != -site[STRAND] and site[NEAREST] <= -start - width <= site[FURTHEST]:
             hit[START], hit[END], hit[SIDE] = start, start + width, strand
+            hit[PLACE] = index
             return float(score)
 
 

@@ -17,8 +17,11 @@ from crmlang.learn.crm.layout import (
     FIRST,
     FIRST_RULE,
     FIRST_SITE,
+    HITS,
     MODULE,
     OVERLAPS,
+    OWNER,
+    PLACE,
     RULES,
     SECOND,
     SIDE,
@@ -46,7 +49,7 @@ def _take(work: Work, site: int, copies: int, overlaps: int, left: int, right: i
         free = left <= start and end <= right
         for other in range(used if free else 0):
             if start < taken[other, END] and taken[other, START] < end:
-                free = free and (overlaps >> taken[other, 2]) & 1 == 1
+                free = free and (overlaps >> taken[other, OWNER]) & 1 == 1
         if not free:
             continue
         if used == work.used[site]:
@@ -58,7 +61,8 @@ def _take(work: Work, site: int, copies: int, overlaps: int, left: int, right: i
             extent[site, END] = max(extent[site, END], end)
             if extent[site, SIDE] != listed[rank, SIDE]:
                 extent[site, SIDE] = 0
-        taken[used, START], taken[used, END], taken[used, 2] = start, end, site
+        taken[used, START], taken[used, END] = start, end
+        taken[used, PLACE], taken[used, OWNER] = listed[rank, PLACE], site
         used += 1
         total += work.score[site, rank]
         if used == work.used[site + 1]:
@@ -106,10 +110,9 @@ def _place(
                 fits = holds(places, record, flip, rules, rule, extent)
         if fits and site == last:
             best = work.total[site] + score
-            for column in range(3):
-                for operand in range(last + 1):
-                    work.best[operand, column] = extent[operand, column]
-                work.best[MODULE, column] = extent[MODULE, column]
+            for hit in range(head[HITS]):
+                work.best[hit] = work.taken[hit, PLACE]
+            work.best[-1] = flip
         elif fits:
             site += 1
             work.total[site], work.choice[site] = work.total[site - 1] + score, 0
@@ -161,8 +164,11 @@ def _best_score(
         return _place(places, record, batch, draft, flip, -FAR, FAR, work, best)
     # The span is tried from each strong hit, to its right and to its left.
     for site in range(sites):
-        anchors = min(work.length[site], (work.used[site + 1] - work.used[site]) // 2 + 2)
-        for turn in range(2 * anchors):
+        copies = work.used[site + 1] - work.used[site]
+        others = work.hope[0] - work.score[site, copies - 1]
+        for turn in range(2 * min(work.length[site], copies // 2 + 2)):
+            if min(others + work.score[site, turn >> 1], work.hope[0]) <= best + 1e-6:
+                break
             hit = work.listed[site, turn >> 1]
             left = hit[END] - span if turn & 1 else hit[START]
             best = _place(places, record, batch, draft, flip, left, left + span, work, best)
@@ -171,23 +177,24 @@ def _best_score(
 
 @jit
 def best_scores(
-    places: Places, records: Ints, batch: Batch, work: Work, scores: Floats, extents: Ints
+    places: Places, records: Ints, batch: Batch, work: Work, scores: Floats, matches: Ints
 ) -> int:
-    """Fills `scores` by draft and record and, if it has rows, `extents` for the last draft."""
+    """Fills `scores` by draft and record and, if it has rows, `matches` for the last draft."""
     for index in range(len(records)):
         record = records[index]
         for draft in range(len(batch.drafts)):
             head, best = batch.drafts[draft], -math.inf
-            plain = head[RULES] == 0 and head[SPAN] == FAR and len(extents) == 0
+            plain = head[RULES] == 0 and head[SPAN] == FAR and len(matches) == 0
             for turn in range(1 + head[EITHER]):
                 if plain:
                     best = _greedy_score(places, record, batch, draft, 1 - 2 * turn, work, best)
                 else:
                     best = _best_score(places, record, batch, draft, 1 - 2 * turn, work, best)
             scores[draft, index] = best
-        for operand in range(len(work.best) if len(extents) else 0):
-            for column in range(3):
-                extents[index, operand, column] = work.best[operand, column]
+        if len(matches):
+            for hit in range(matches.shape[1] - 1):
+                matches[index, hit] = work.best[hit]
+            matches[index, -1] = work.best[-1]
     return 0
 
 

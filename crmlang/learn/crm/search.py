@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from crmlang.arrays import Flags, Ints
+import numpy as np
+
 from crmlang.learn.crm.draft import Draft
 from crmlang.learn.crm.moves import Moves
 from crmlang.learn.crm.paper import Watcher
@@ -13,29 +14,25 @@ from crmlang.learn.crm.shortlist import shortlist
 from crmlang.learn.crm.trials import Trials
 
 _MOST_ROUNDS = 40
-PATIENCE = 1  # rounds without a better draft
+RARE_SHARE, _ENOUGH_USES = 0.15, 10
 
 
-def search(
-    scan: Scan, rows: Ints, labels: Flags, space: Settings, start: Draft, seed: int, watch: Watcher
-) -> Draft:
+def search(scan: Scan, trials: Trials, space: Settings, start: Draft, watch: Watcher) -> Draft:
     """From `start`, or from the best seeds if that has no sites."""
-    trials = Trials(
-        scan.places, rows, labels, Prices(len(scan.motifs), int(labels.sum()), space.penalty), seed
-    )
+    prices = Prices(len(scan.motifs), int(trials.labels.sum()), space.penalty)
     moves = Moves(scan, trials, shortlist(scan, trials), space)
     seen: set[Draft] = set()
 
     def tried(drafts: Iterable[Draft]) -> list[tuple[float, Draft]]:
         new = [d for d in dict.fromkeys(d.canonical() for d in drafts) if d not in seen]
         seen.update(new)
-        return trials.ranked([draft for draft in new if moves.permits(draft, start)])
+        return trials.ranked([draft for draft in new if moves.permits(draft, start)], prices)
 
     if start.sites:
         waiting = tried([start, start._replace(levels=_of_repressors(start))])
     else:
         waiting = tried([*moves.seeds(), *moves.probes()])
-    best, idle = max(waiting, key=_worth), 0
+    best = max(waiting, key=_worth)
     for _ in range(_MOST_ROUNDS):
         watch(best[1], best[0])
         trials.focus_on(best[1])
@@ -43,10 +40,21 @@ def search(
         beam, waiting = waiting[: space.beam], waiting[space.beam :]
         waiting += tried(child for _, parent in beam for child in moves.neighbours(parent))
         leader = max([best, *waiting], key=_worth)
-        best, idle = leader, idle + 1 if leader is best else 0
-        if idle >= PATIENCE or not waiting:
+        if leader is best:
             break
-    return best[1]
+        best = leader
+    return _without_rare_choices(best[1], trials)
+
+
+def _without_rare_choices(draft: Draft, trials: Trials) -> Draft:
+    """An alternative that few positives use has only rescued them by luck."""
+    hits = trials.best_matches(draft, np.flatnonzero(trials.labels)).hits
+    least = min(RARE_SHARE * len(hits), _ENOUGH_USES)
+    for index, site in enumerate(draft.sites):
+        own, hits = trials.places.motif[hits[:, : site.copies]], hits[:, site.copies :]
+        common = [motif for motif in site.motifs if (own == motif).any(axis=1).sum() >= least]
+        draft = draft.with_site(index, site._replace(motifs=tuple(common) or site.motifs))
+    return draft.tidied()
 
 
 def _of_repressors(draft: Draft) -> tuple[tuple[int, int], ...]:

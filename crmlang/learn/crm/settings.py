@@ -24,7 +24,7 @@ LIMITS = {
     "max_motifs": Limit(1, 16, 8, 3),
     "max_repressors": Limit(0, 4, 1, 1),
     "max_hits": Limit(1, 16, 12, 12),
-    "beam": Limit(1, 1000, 2, 5),
+    "beam": Limit(1, 1000, 3, 5),
 }
 PAPER_P = 2e-4
 PAPER_ORDER = 5
@@ -46,6 +46,7 @@ class Settings:
     p: float | None
     level: float
     penalty: float
+    keep_matrices: bool
 
     @classmethod
     def of(
@@ -56,6 +57,7 @@ class Settings:
         p: float | None = None,
         level: float | None = None,
         penalty: float | None = None,
+        keep_matrices: bool = False,
         **limits: int | None,
     ) -> "Settings":
         """Checks the choices, and gives the method's own value to each that is None."""
@@ -80,6 +82,7 @@ class Settings:
             p=p or (PAPER_P if paper else None),
             level=level or PAPER_LEVEL,
             penalty=penalty or 1.0,
+            keep_matrices=keep_matrices,
             **sizes,
         ).lacking()
 
@@ -111,8 +114,9 @@ class Settings:
         return spaces
 
     def for_header(self) -> dict[str, object]:
-        unused = ("penalty", "max_hits") if self.is_paper else ("level",)
-        values = {**asdict(self, recurse=False), "without": self.without or None}
+        unused = ("penalty", "max_hits", "keep_matrices") if self.is_paper else ("level",)
+        values = asdict(self, recurse=False)
+        values |= {name: values[name] or None for name in ("without", "keep_matrices")}
         return {name: value for name, value in values.items() if name not in unused}
 
 

@@ -1,6 +1,7 @@
 """Drafts tried on the training records."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,19 +16,26 @@ from crmlang.native import Kernel
 
 _best_scores = Kernel("crmlang.learn.crm.score_kernels", "best_scores", vectorise=False)
 
-_SCREENED = 300  # records of each class on which all drafts are tried first
-_FINALISTS = 16  # drafts that then see every record
+_SCREENED = 500  # records of each class on which all drafts are tried first
+_FINALISTS = 48  # drafts that then see every record
 _CELLS = 1 << 21  # scores held at once
-_NO_EXTENTS = np.empty((0, 0, 0), np.int64)
+_NO_MATCHES = np.empty((0, 0), np.int64)
+
+
+class Matches(NamedTuple):
+    """The best match of each record that has one."""
+
+    which: Ints  # indices of the training records
+    scores: Floats
+    hits: Ints  # by record: indices in `Places`, site after site
+    flips: Ints  # a column: -1 where the record is read in reverse, else 1
 
 
 class Trials:
     """`rows` are the records' indices in `places`."""
 
-    def __init__(
-        self, places: Places, rows: Ints, labels: Flags, prices: Prices, seed: int
-    ) -> None:
-        self.places, self.rows, self.labels, self.prices = places, rows, labels, prices
+    def __init__(self, places: Places, rows: Ints, labels: Flags, seed: int = 0) -> None:
+        self.places, self.rows, self.labels = places, rows, labels
         self._work = workspace(limits.SITES, len(places.width), limits.SITES * limits.COPIES)
         self._lots = np.random.default_rng(seed).random(len(rows))
         self._draw(np.zeros(len(rows), bool))
@@ -48,13 +56,13 @@ class Trials:
         self._sample = np.flatnonzero(weights)
         self._weights = weights[self._sample]
 
-    def ranked(self, drafts: Sequence[Draft]) -> list[tuple[float, Draft]]:
+    def ranked(self, drafts: Sequence[Draft], prices: Prices) -> list[tuple[float, Draft]]:
         """The best few, each with its gain less its price."""
-        prices = np.array([self.prices.of(draft) for draft in drafts])
-        worth = self.rough_gains(drafts) - prices
+        worth = prices.net(drafts, self.rough_gains(drafts))
         best = np.argsort(-worth, kind="stable")[:_FINALISTS]
         if len(self._sample) < len(self.rows):
-            worth[best] = self.gains([drafts[index] for index in best]) - prices[best]
+            finalists = [drafts[index] for index in best]
+            worth[best] = prices.net(finalists, self.gains(finalists))
             best = best[np.argsort(-worth[best], kind="stable")]
         return [(float(worth[index]), drafts[index]) for index in best]
 
@@ -64,16 +72,25 @@ class Trials:
     def gains(self, drafts: Sequence[Draft]) -> Floats:
         return self._gains(drafts, np.arange(len(self.rows)), np.ones(len(self.rows)))
 
-    def scores(self, drafts: Sequence[Draft], rows: Ints, extents: Ints = _NO_EXTENTS) -> Floats:
+    def scores(self, drafts: Sequence[Draft], rows: Ints, matches: Ints = _NO_MATCHES) -> Floats:
         scores = np.empty((len(drafts), len(rows)))
-        _best_scores(self.places, rows, batch_of(drafts), self._work, scores, extents)
+        _best_scores(self.places, rows, batch_of(drafts), self._work, scores, matches)
         return scores
 
-    def best_matches(self, draft: Draft) -> tuple[Ints, Flags]:
-        """For the screened records that match: each operand's extent, and the label."""
-        extents = np.empty((len(self._sample), *self._work.best.shape), np.int64)
-        matched = np.isfinite(self.scores([draft], self.rows[self._sample], extents)[0])
-        return extents[matched], self.labels[self._sample][matched]
+    def best_matches(self, draft: Draft, which: Ints) -> Matches:
+        found = np.empty((len(which), draft.hits + 1), np.int64)
+        scores = self.scores([draft], self.rows[which], found)[0]
+        matched = np.isfinite(scores)
+        return Matches(which[matched], scores[matched], found[matched, :-1], found[matched, -1:])
+
+    def extents(self, draft: Draft) -> tuple[Ints, Flags]:
+        """For the screened records that match: where each site's first hit is, and the label."""
+        which, _, hits, flips = self.best_matches(draft, self._sample)
+        hits = hits[:, np.cumsum([0, *(site.copies for site in draft.sites[:-1])])]
+        widths = self.places.width[self.places.motif[hits]]
+        starts = np.where(flips > 0, self.places.start[hits], -self.places.start[hits] - widths)
+        sides = self.places.strand[hits] * flips
+        return np.stack((starts, starts + widths, sides), axis=2), self.labels[which]
 
     def _gains(self, drafts: Sequence[Draft], which: Ints, weights: Floats) -> Floats:
         rows, labels = self.rows[which], self.labels[which].astype(np.int64)

@@ -22,7 +22,7 @@ def spec_of(
     draft: Draft, scan: Scan, min_score: float | None = None, like: nodes.Crm | None = None
 ) -> ResolvedSpec:
     """With `like`, the model takes its name, and each site that of the site it grew from."""
-    draft = draft.reordered(_reading_order(draft))
+    draft = _with_plain_strands(draft).reordered(_reading_order(draft))
     motif_names = [str(motif.name) for motif in scan.motifs]
     names = _site_names(draft, motif_names, like)
     sites: list[nodes.Site] = []
@@ -50,6 +50,15 @@ def spec_of(
     ]
     crm = nodes.Crm(like.name if like else MODEL_NAME, (*sites, *lines))
     return ResolvedSpec(scan.background, tuple(motifs), (crm,))
+
+
+def _with_plain_strands(draft: Draft) -> Draft:
+    """A strand relative to a fixed one is written as the strand that it is."""
+    for rule in (rule for rule in draft.rules if rule.kind == layout.STRANDS):
+        for fixed, free in (rule[1:3], rule[2:0:-1]):
+            if (strand := draft.sites[fixed].strand) and not draft.sites[free].strand:
+                draft = draft.with_strand(free, strand * rule.low).with_rules(without=[rule])
+    return draft
 
 
 def _reading_order(draft: Draft) -> list[int]:
