@@ -98,19 +98,30 @@ def _retreat_in_backgrounds(job: Job, step: int, base: int) -> None:
         first, emitter = at(wiring.first_state, block), at(wiring.emitter, block)
         emission = load(lattice, base + emissions + emitter)
         head = load(lattice, base + emitted + first)
-        later, skipping, inside = load(rests, block), zero, zero
-        for state in range(at(wiring.first_state, block + 1) - 1, first - 1, -1):
-            here = load(rests, states + state)
-            rest = here * spread(weights.stay, state) + later * spread(weights.onward, state)
-            if state == first:
-                rest += skipping
-            skipping += here * spread(weights.skip, state)
-            store(rests, states + state, rest * emission)
-            later = here
-            if counting:
-                value = load(lattice, base + emitted + state)
-                inside += value * rest
-                add_to(counts.branches, state, (value if at(wiring.loops, block) else head) * here)
+        later, inside, last = load(rests, block), zero, at(wiring.first_state, block + 1) - 1
+        if at(wiring.loops, block):
+            for state in range(last, first - 1, -1):
+                here = load(rests, states + state)
+                rest = here * spread(weights.stay, state) + later * spread(weights.onward, state)
+                store(rests, states + state, rest * emission)
+                later = here
+                if counting:
+                    value = load(lattice, base + emitted + state)
+                    inside += value * rest
+                    add_to(counts.branches, state, value * here)
+        else:
+            skipping = zero
+            for state in range(last, first, -1):
+                here = load(rests, states + state)
+                skipping += here * spread(weights.skip, state)
+                store(rests, states + state, later * emission)
+                if counting:
+                    inside += load(lattice, base + emitted + state) * later
+                    add_to(counts.branches, state, head * here)
+                later = here
+            rest = later * spread(weights.onward, first) + skipping
+            store(rests, states + first, rest * emission)
+            inside += head * rest
         store(scratch.entering, step % PERIOD * states + block, load(rests, states + first))
         add_to(scratch.spare, emitter, inside)
 

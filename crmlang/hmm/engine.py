@@ -21,11 +21,11 @@ from crmlang.hmm.tracks import Alphabet, Batch, batched, cut_windows, take, weig
 from crmlang.io.sequences import Sequences
 from crmlang.workers import Workers
 
-WINDOW = 8192
+WINDOW = 16_384
 RUN_UP = 1024
 BATCH_BASES = 1 << 15
 _STRETCH = 1 << 20  # bases of a posterior track that are held at once
-_LATTICE_ROWS = 1 << 20  # of 128 bytes, for each thread
+_LATTICE_ROWS = 1 << 20  # of 64 bytes, for each thread
 _KEPT_BYTES = 1 << 29  # of tracks
 # Past these, a value could leave the range of a double between two rescalings.
 _SMALLEST_STEP, _WIDEST_WORD_BITS = 1e-10, 300

@@ -196,12 +196,17 @@ def _advance(
         store(lattice, base + emitted + first, head)
         store(carried, states + first, head * spread(weights.stay, first))
         moving = head * spread(weights.onward, first)
-        for state in range(first + 1, at(wiring.first_state, block + 1)):
+        looping, stop = at(wiring.loops, block), at(wiring.first_state, block + 1)
+        for state in range(first + 1, stop if looping else 0):
             value = load(carried, states + state) * emission
             store(lattice, base + emitted + state, value)
-            moving += head * spread(weights.skip, state)
             store(carried, states + state, moving + value * spread(weights.stay, state))
             moving = value * spread(weights.onward, state)
+        for state in range(first + 1, 0 if looping else stop):
+            value = load(carried, states + state) * emission
+            store(carried, states + state, moving + head * spread(weights.skip, state))
+            store(lattice, base + emitted + state, value)
+            moving = value
         store(carried, block, moving)
 
     pssms, mask = len(wiring.motif), wiring.ring - 1

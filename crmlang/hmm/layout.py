@@ -19,7 +19,7 @@ DOUBLE = np.dtype(np.float64)
 LOGS = np.dtype([("log", np.float64)])  # base 2: slow, but of unlimited range
 BEST = np.dtype([("best", np.float64)])  # logarithms whose sum is their maximum, for Viterbi
 # Wider rows would spill from the registers of AVX2.
-LANES = {SINGLE: 16, DOUBLE: 16, LOGS: 1, BEST: 16}
+LANES = {SINGLE: 16, DOUBLE: 8, LOGS: 1, BEST: 8}
 
 LETTERS = 5  # A, C, G, T and any other
 PERIOD = 8  # bases from one rescaling to the next
