@@ -17,11 +17,10 @@ from attrs import evolve
 import crmlang
 from benchmarks.common import CRMLANG, DATA, print_table, run_process
 from benchmarks.planted_modules import CASES, is_recovered, plant
-from crmlang.api.learn_crm import learn_crm
 from crmlang.api.learning import read_candidates
 from crmlang.io.sources import read_all
 from crmlang.learn.crm.learner import CrmLearner
-from crmlang.learn.crm.settings import METHODS, PAPER_ORDER, Settings
+from crmlang.learn.crm.settings import PAPER_ORDER, Settings
 from crmlang.learn.evaluation import cross_validate
 from crmlang.learn.folds import assign_folds
 from crmlang.learn.inputs import read_dataset
@@ -33,6 +32,7 @@ YEAST = DATA / "yeast"
 STRESS = ("rESR_RP", "rESR_PAC", "iESR")
 OCT4 = DATA / "chip" / "oct4.pos.fa.gz", DATA / "chip" / "oct4.neg.fa.gz"
 PARTS = ("OCT4", "SOX2", "GATA1", "TAL1_TCF3", "KLF1", "CTCF")
+METHODS = {"default": {}, "paper": {"method": "paper"}, "keep-matrices": {"keep_matrices": True}}
 FOLDS = 5
 SIGNIFICANT = 0.01
 
@@ -46,7 +46,9 @@ def promoters():
 def yeast_learner(method: str) -> CrmLearner:
     """As `learn crm --promoters ... --motifs ...` sets it up."""
     background = train_background(promoters(), PAPER_ORDER if method == "paper" else 0)
-    return CrmLearner(read_candidates(YEAST / "motifs.jaspar"), background, Settings.of(method))
+    return CrmLearner(
+        read_candidates(YEAST / "motifs.jaspar"), background, Settings.of(**METHODS[method])
+    )
 
 
 def yeast_counts(name, method, seed, options, shuffled=False) -> dict[str, Confusion]:
@@ -105,7 +107,15 @@ def planted(options):
             recovered = 0
             for seed in options.seeds:
                 pos, neg, motifs = plant(case, seed)
-                learned = learn_crm(pos, neg, motifs=motifs, method=method, order=0, seed=seed)
+                learned = crmlang.learn_crm(
+                    pos,
+                    neg,
+                    motifs=motifs,
+                    order=0,
+                    seed=seed,
+                    threads=options.threads,
+                    **METHODS[method],
+                )
                 recovered += is_recovered(case, learned.spec.models[0])
             yield f"Planted: {title}", method, "", f"{recovered} of {len(options.seeds)} recovered"
 
@@ -115,9 +125,9 @@ def whole_runs(title, classes, motifs, options) -> Iterator[tuple]:
     for method in options.methods:
         for kind in options.folds:
             runs = [
-                learn_crm(
-                    *classes(seed), motifs=motifs, method=method, cv=FOLDS, folds=kind,
-                    seed=seed, threads=options.threads,
+                crmlang.learn_crm(
+                    *classes(seed), motifs=motifs, cv=FOLDS, folds=kind,
+                    seed=seed, threads=options.threads, **METHODS[method],
                 )
                 for seed in options.seeds
             ]  # fmt: skip
@@ -156,26 +166,22 @@ def fly(options):
 
 
 def timing(options):
+    """Whole commands on two threads: the better of two runs."""
     yeast = "--promoters", YEAST / "promoters.fa.gz", "--motifs", YEAST / "motifs.jaspar"
     with tempfile.TemporaryDirectory() as folder:
-        output = "-o", Path(folder) / "out.crm", "--threads", 2
-        usage = run_process(
-            *CRMLANG, "discover", "--pos", OCT4[0], "--neg", OCT4[1], *output, repeats=2
-        )
-        yield "Time: discover on oct4", "", "", f"{usage.seconds:.1f} s"
+
+        def cost(*command) -> str:
+            output = "-o", Path(folder) / "out.crm", "--threads", 2
+            usage = run_process(*CRMLANG, *command, *output, repeats=2)
+            return f"{usage.seconds:.1f} s, {usage.megabytes:.0f} MB"
+
+        yield "discover on oct4", "", "", cost("discover", "--pos", OCT4[0], "--neg", OCT4[1])
         for name, more in (("MBP1_SWI4", ("--negatives", 100)), ("rESR_RP", ())):
+            command = "learn", "crm", "--pos", YEAST / "sets" / f"{name}.txt", *yeast, *more
             for method in options.methods:
-                command = "learn", "crm", "--pos", YEAST / "sets" / f"{name}.txt", *yeast, *more
-                for cv, folds in (((), "none"), (("--cv", FOLDS), "grouped")):
-                    usage = run_process(
-                        *CRMLANG, *command, "--method", method, *cv, *output, repeats=2
-                    )
-                    yield (
-                        f"Time: {name}",
-                        method,
-                        folds,
-                        f"{usage.seconds:.1f} s, {usage.megabytes:.0f} MB",
-                    )
+                flag = "--keep-matrices" if method == "keep-matrices" else f"--method={method}"
+                yield name, method, "none", cost(*command, flag)
+                yield name, method, "grouped", cost(*command, flag, "--cv", FOLDS)
 
 
 ROWS = {row.__name__: row for row in (pairs, stress, planted, shuffled, oct4, fly, timing)}
@@ -185,8 +191,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     kinds = ("random", "grouped")
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default: all)")
-    parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS)[:2])
     parser.add_argument("--folds", nargs="+", choices=kinds, default=kinds)
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()

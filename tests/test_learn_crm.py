@@ -10,7 +10,7 @@ from attrs import evolve
 
 import crmlang
 from benchmarks.planted_modules import CASES, aspects_of, is_recovered, plant
-from crmlang.api.learn_crm import learn_crm
+from crmlang import learn_crm
 from crmlang.learn.crm import search
 from crmlang.syntax import nodes
 from tests.conftest import ROOT
@@ -43,6 +43,13 @@ def test_a_planted_aspect_is_recovered_alone(title):
     new = [dict(list(part.items())[200:]) for part in plant(CASES[title], 0, records=260)[:2]]
     recall, false_calls = (learned.spec.score(part)["match"].mean() for part in new)
     assert recall > 0.8 > 0.2 > false_calls
+
+
+@pytest.mark.parametrize("title", ["two sites", "distance of a pair", "repressor between"])
+def test_a_small_set_gains_no_alternative_by_luck(title):
+    for seed in (10, 11, 12):
+        pos, neg, motifs = plant(CASES[title], seed, records=40)
+        assert is_recovered(CASES[title], learn_crm(pos, neg, motifs=motifs).spec.models[0])
 
 
 @pytest.mark.parametrize("title", ["two sites", "distance to the TSS", "strand"])

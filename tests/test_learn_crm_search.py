@@ -9,8 +9,11 @@ from attrs import evolve
 
 import crmlang
 from crmlang.io.sources import read_all
+from crmlang.learn.candidates import Candidates
 from crmlang.learn.crm import evidence, paper
-from crmlang.learn.crm.draft import ANYWHERE, Draft, Site
+from crmlang.learn.crm.draft import ANYWHERE, Draft, Rule, Site
+from crmlang.learn.crm.layout import STRANDS
+from crmlang.learn.crm.learner import CrmLearner
 from crmlang.learn.crm.metrics import measure
 from crmlang.learn.crm.moves import Moves
 from crmlang.learn.crm.operators import Operators, chi_squared
@@ -190,9 +193,6 @@ def test_the_threshold_keeps_clear_of_both_classes():
 
 
 def test_a_shared_scan_gives_a_fold_the_spec_that_its_own_scan_would():
-    from crmlang.learn.candidates import Candidates
-    from crmlang.learn.crm.learner import CrmLearner
-
     rng = random.Random(4)
     data = random_data(rng, 30, 150)
     scan = random_scan(rng, data, 0.01, True)
@@ -200,3 +200,11 @@ def test_a_shared_scan_gives_a_fold_the_spec_that_its_own_scan_would():
     sharing, fold = evolve(alone), data.take(rows_of(data) % 3 > 0)
     sharing.share_scan(data)
     assert sharing(fold) == alone(fold)
+
+
+def test_a_strand_relative_to_a_fixed_one_is_written_plainly():
+    rng = random.Random(5)
+    scan = random_scan(rng, random_data(rng, 3, 50), 0.01, True)
+    draft = Draft((Site((0,)), Site((1,), strand=-1)), (Rule(STRANDS, 0, 1, -1),))
+    crm = spec_of(draft, scan).models[0]
+    assert ([site.strand for site in crm.sites], crm.rules) == (["+", "-"], ())

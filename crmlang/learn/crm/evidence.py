@@ -14,22 +14,23 @@ from crmlang.native import Kernel
 _count_scores = Kernel("crmlang.learn.crm.score_kernels", "count_scores", vectorise=False)
 
 _BINS = 64
-FEW = 60  # positives at which the line and the curve count equally
+_FEW = 60  # positives at which the line and the curve count equally
 # Low scores are noise. Only the best records, this many for each positive, are told apart.
-LINE_FOCUS, CURVE_FOCUS = 2, 8
+_LINE_FOCUS, _CURVE_FOCUS = 2, 8
 _LINE_SHARE = 1 / 8  # of all records: the line's focus is never narrower
-NOISE = 2.0  # squared bits added to the scores' variance, so that a gain needs a margin
+_NOISE = 2.0  # squared bits added to the scores' variance, so that a gain needs a margin
 _NO_MATCH = (0, 6, 24)  # bits under the lowest score at which the line may put no match
-RIDGE = 2.0  # on the curve's slope, in log-odds a bit
+_RIDGE = 2.0  # on the curve's slope, in log-odds a bit
 _NEWTON_STEPS = 12
-MIX = 0.6
-LARGE_GAIN = 500.0
+_RARE_MIX = 0.6  # the line's share where positives are very rare
+_LARGE_GAIN = 90.0  # past this, a part must add a share of the gain and not a fixed amount
 
 
 def gains(scores: Floats, labels: Ints, weights: Floats) -> Floats:
     """For each row of scores. `weights` says how many records each one stands for.
 
     A straight line needs the fewest records, and a logistic curve is truer where there are many.
+    Where positives are rare the line keeps a share, for it cares most about the very best records.
     """
     counts, steps = np.zeros((2, len(scores), _BINS)), np.empty(len(scores))
     _count_scores(scores, labels, weights, counts, steps)
@@ -39,11 +40,11 @@ def gains(scores: Floats, labels: Ints, weights: Floats) -> Floats:
     nats = -sum(part * math.log(part / total) for part in (positives, total - positives) if part)
     line = nats * _explained(bits, hit, size, above)
     curve = nats + _log_likelihood(bits, hit, size, above)
-    rare = MIX * max(1 - 3 * positives / total, 0)
-    gain = np.maximum(curve + (line - curve) * max(rare, 1 / (1 + (positives / FEW) ** 4)), 0)
+    rare = _RARE_MIX * max(1 - 3 * positives / total, 0)
+    gain = np.maximum(curve + (line - curve) * max(rare, 1 / (1 + (positives / _FEW) ** 4)), 0)
     # Returns diminish: near perfection only noise is left, and large sets prove trifles.
     gain *= 1 - 0.2 * (gain / max(nats, 1)) ** 3
-    return np.asarray(LARGE_GAIN * np.log1p(gain / LARGE_GAIN))
+    return np.asarray(_LARGE_GAIN * np.arcsinh(gain / _LARGE_GAIN))
 
 
 def _explained(bits: Floats, hit: Floats, size: Floats, above: Floats) -> Floats:
@@ -51,25 +52,25 @@ def _explained(bits: Floats, hit: Floats, size: Floats, above: Floats) -> Floats
     share = size / size[0].sum()
     rate = hit[0].sum() / size[0].sum()
     surplus = hit / size[0].sum() - rate * share
-    focus = max(LINE_FOCUS, _LINE_SHARE / max(rate, 1e-9))
+    focus = max(_LINE_FOCUS, _LINE_SHARE / max(rate, 1e-9))
     lowest = bits[:, 1] * np.maximum((above <= focus).argmax(axis=1), 1)
     bits, best = np.maximum(bits, lowest[:, None]), np.zeros(len(bits))
     for drop in _NO_MATCH:
         bits[:, 0] = lowest - drop
         variance = _dots(share, bits * bits) - _dots(share, bits) ** 2
-        best = np.maximum(best, _dots(surplus, bits) / np.sqrt(variance + NOISE))
+        best = np.maximum(best, _dots(surplus, bits) / np.sqrt(variance + _NOISE))
     return np.asarray(best**2 / max(rate * (1 - rate), 1e-9))
 
 
 def _log_likelihood(bits: Floats, hit: Floats, size: Floats, above: Floats) -> Floats:
     """Low scores and records without a match share one rate, no higher than the curve's lowest."""
-    top = above < CURVE_FOCUS
+    top = above < _CURVE_FOCUS
     top[:, 0] = False
     low_hit, low_size = (hit * ~top).sum(axis=1), (size * ~top).sum(axis=1)
     hit, size = hit * top, size * top
     bits = bits - (_dots(bits, size) / np.maximum(size.sum(axis=1), 1))[:, None]
     odds, slope = _logistic(bits, hit, size)
-    fit = (hit * odds - size * np.logaddexp(0, odds)).sum(axis=1) - RIDGE * slope**2 / 2
+    fit = (hit * odds - size * np.logaddexp(0, odds)).sum(axis=1) - _RIDGE * slope**2 / 2
     low_odds = np.minimum(_logit(low_hit, low_size), np.where(size > 0, odds, np.inf).min(axis=1))
     return np.asarray(fit + low_hit * low_odds - low_size * np.logaddexp(0, low_odds))
 
@@ -85,8 +86,8 @@ def _logistic(x: Floats, hit: Floats, size: Floats) -> tuple[Floats, Floats]:
     for _ in range(_NEWTON_STEPS):
         p = 0.5 + 0.5 * np.tanh((level[:, None] + slope[:, None] * x) / 2)
         miss, spread = hit - size * p, size * p * (1 - p)
-        pull, turn = miss.sum(axis=1) + (flat - level) / 10, _dots(miss, x) - RIDGE * slope
-        a, b, c = spread.sum(axis=1) + 0.1, _dots(spread, x), _dots(spread, squares) + RIDGE
+        pull, turn = miss.sum(axis=1) + (flat - level) / 10, _dots(miss, x) - _RIDGE * slope
+        a, b, c = spread.sum(axis=1) + 0.1, _dots(spread, x), _dots(spread, squares) + _RIDGE
         more_level, more_slope = (c * pull - b * turn, a * turn - b * pull) / (a * c - b * b)
         # With rare positives, a whole step overshoots.
         reach = np.abs(more_slope) * np.sqrt(c / a) + np.abs(more_level)

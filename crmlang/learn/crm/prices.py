@@ -9,10 +9,10 @@ from crmlang.arrays import Floats
 from crmlang.learn.crm.draft import ANYWHERE, Draft
 from crmlang.learn.crm.layout import BEFORE, FAR, STRANDS, WITHIN
 
-SITE, COPIES, EITHER = 1.0, 0.75, 0.5
-CUTOFF, STRAND, ORDER, BOUND, REPRESSOR = 3.0, 4.0, 4.0, 4.0, 6.0
-WINDOW = 4.0
-MOTIF, PER_CHOICE = 0.55, 0.1
+COPIES = 0.75  # for each doubling of a site's hits
+_SITE, _EITHER, _CUTOFF, _REPRESSOR = 1.0, 0.5, 3.0, 6.0
+_STRAND = _ORDER = _BOUND = _WINDOW = 4.0
+_MOTIF, _PER_CHOICE = 0.55, 0.1  # the second for each factor of e in the number of candidates
 # With few positives, nobody can tell which motif is right, and a sum of several does best.
 _FEW_POSITIVES, _DEAREST = 30, 4.0
 # A repressor can mimic a rule on a site, and looks better for lacking that site's varying score.
@@ -23,27 +23,28 @@ class Prices:
     def __init__(self, candidates: int, positives: int, penalty: float = 1.0) -> None:
         self._penalty = penalty
         certainty = min(max(positives / _FEW_POSITIVES, 1), _DEAREST)
-        self._motif = MOTIF + PER_CHOICE * math.log(candidates)
+        self._motif = _MOTIF + _PER_CHOICE * math.log(candidates)
         self._alternative = self._motif * certainty
 
     def net(self, drafts: Sequence[Draft], gains: Floats) -> Floats:
         repressed = np.array([any(rule.represses for rule in draft.rules) for draft in drafts])
-        return gains * (1 - _DOUBT * repressed) - np.array([self._price(draft) for draft in drafts])
+        prices = [self._price(draft) for draft in drafts]
+        return np.asarray(gains * (1 - _DOUBT * repressed) - prices)
 
     def _price(self, draft: Draft) -> float:
-        price = CUTOFF * len(draft.levels) + BOUND * (draft.span < FAR) + EITHER * draft.either
+        price = _CUTOFF * len(draft.levels) + _BOUND * (draft.span < FAR) + _EITHER * draft.either
         windows = []
         for motifs, copies, strand, window in draft.sites:
-            price += SITE + self._motif + self._alternative * (len(motifs) - 1)
-            price += COPIES * math.log2(copies) + STRAND * abs(strand)
+            price += _SITE + self._motif + self._alternative * (len(motifs) - 1)
+            price += COPIES * math.log2(copies) + _STRAND * abs(strand)
             if window != ANYWHERE:
-                price += WINDOW * (0.25 if window in windows else 1 if window[0] == -FAR else 1.5)
+                price += _WINDOW * (0.25 if window in windows else 1 if window[0] == -FAR else 1.5)
                 windows.append(window)
         for rule in draft.rules:
             if rule.kind == WITHIN:
-                price += BOUND + 1
+                price += _BOUND + 1
             elif rule.kind == BEFORE:
-                price += ORDER + BOUND * ((rule.high < FAR) + (rule.low != 0))
+                price += _ORDER + _BOUND * ((rule.high < FAR) + (rule.low != 0))
             else:
-                price += STRAND if rule.kind == STRANDS else REPRESSOR + self._alternative
+                price += _STRAND if rule.kind == STRANDS else _REPRESSOR + self._alternative
         return price * self._penalty

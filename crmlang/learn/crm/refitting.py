@@ -20,15 +20,15 @@ from crmlang.learn.crm.trials import Trials
 from crmlang.learn.dataset import Dataset
 from crmlang.model.motif import Matrix, Motif
 
-ROUNDS = 2  # new matrices pick new matches
-PRICE = 3.0  # nats of evidence
-FLANK = 4
-TRIM = 0.2  # a flank is kept out to the last column whose letters differ by this many nats
+_ROUNDS = 3  # new matrices pick new matches
+_PRICE = 3.0  # nats of evidence
+_FLANK = 4
+_TRIM = 0.2  # a flank is kept out to the last column whose letters differ by this many nats
 _LEAST_BITS = -10.0
-# Standard deviations of the priors, in nats: of a cell (two are tried), of a motif's weight for
+# Standard deviations of the priors, in nats: of a cell (each is tried), of a motif's weight for
 # each bit, and of a hit of one motif against one of another.
-CELL_SPREADS, SCALE_SPREAD, OFFSET_SPREAD = (0.07, 0.15), 0.08, 0.5
-FOCUS = 30  # the best records are fitted, this many for each positive
+_CELL_SPREADS, _SCALE_SPREAD, _OFFSET_SPREAD = (0.03, 0.1, 0.3), 0.1, 0.5
+_FOCUS = 30  # the best records are fitted, this many for each positive
 _MOST_RECORDS, _MOST_COLUMNS = 10_000, 300
 # Fixed spacing leaves few placings, so there a strong site can carry a far weaker one.
 _SPACED_LOOSENING, _LOOSEST_P = 10, 0.1
@@ -75,17 +75,17 @@ def refit(scan: Scan, trials: Trials, draft: Draft, data: Dataset, space: Settin
         return scan, Trials(scan.places, np.arange(len(data)), data.labels)
 
     scan, trials = scanned()
-    for _ in range(ROUNDS):
+    for _ in range(_ROUNDS):
         which, hits = _fitted_matches(trials, draft)
         labels = data.labels[which]
         if labels.all() or not labels.any():
             return None
         letters = [_letters(data, scan.places, which, hits, *each) for each in enumerate(frames)]
         features, typical = _features(letters, frames)
-        fits = (regress(features, labels, _spreads(frames, cell)) for cell in CELL_SPREADS)
+        fits = (regress(features, labels, _spreads(frames, cell)) for cell in _CELL_SPREADS)
         fit = max(fits, key=lambda fit: fit.evidence)
         plain = regress(features[:, :1], labels, np.ones(1))
-        if fit.weights[0] <= 0 or fit.evidence - plain.evidence < PRICE * space.penalty:
+        if fit.weights[0] <= 0 or fit.evidence - plain.evidence < _PRICE * space.penalty:
             return None
         frames = _refitted(frames, fit, typical, scan)
         scan, trials = scanned()
@@ -99,7 +99,7 @@ def _frame(scan: Scan, draft: Draft, index: int, loosest: float) -> _Frame:
     motif, level = scan.motifs[index], dict(draft.levels).get(index, 0)
     gaps = (rule for rule in draft.rules if rule.kind == BEFORE and rule.high < FAR)
     spaced = any(index in draft.sites[site].motifs for rule in gaps for site in rule[1:3])
-    cutoff, flank = scan.ladders[index][level], 0 if spaced else FLANK
+    cutoff, flank = scan.ladders[index][level], 0 if spaced else _FLANK
     p = cutoff.value if cutoff and cutoff.measure == "p" else scan.rates[index, level]
     if spaced and not level:
         p = max(min(p * _SPACED_LOOSENING, loosest), p)
@@ -111,7 +111,7 @@ def _frame(scan: Scan, draft: Draft, index: int, loosest: float) -> _Frame:
 def _fitted_matches(trials: Trials, draft: Draft) -> tuple[Ints, Ints]:
     """Records, and the hits of their best matches."""
     which, scores, hits, _ = trials.best_matches(draft, np.arange(len(trials.rows)))
-    top = np.argsort(-scores, kind="stable")[: FOCUS * trials.labels.sum()]
+    top = np.argsort(-scores, kind="stable")[: _FOCUS * trials.labels.sum()]
     top = top[:: len(top) // _MOST_RECORDS + 1]
     return which[top], hits[top]
 
@@ -143,7 +143,7 @@ def _features(letters: Sequence[Floats], frames: Sequence[_Frame]) -> tuple[Floa
 
 def _spreads(frames: Sequence[_Frame], cell: float) -> Floats:
     sizes = 1, len(frames), len(frames), sum(frame.prior.size for frame in frames)
-    return np.repeat((1, SCALE_SPREAD, OFFSET_SPREAD, cell), sizes)
+    return np.repeat((1, _SCALE_SPREAD, _OFFSET_SPREAD, cell), sizes)
 
 
 def _refitted(frames: list[_Frame], fit: Regression, typical: Floats, scan: Scan) -> list[_Frame]:
@@ -159,7 +159,7 @@ def _refitted(frames: list[_Frame], fit: Regression, typical: Floats, scan: Scan
         nats = frame.prior * (slope + scales[index]) + changes[index]
         nats[core] += (offsets[index] - scales[index] * typical[index]) / core.sum()
         nats[~core] -= (nats[~core] @ scan.background.composition)[:, None]
-        kept = np.flatnonzero(core | (np.ptp(nats, axis=1) > TRIM))
+        kept = np.flatnonzero(core | (np.ptp(nats, axis=1) > _TRIM))
         bits = np.clip(nats[kept[0] : kept[-1] + 1] / slope, -99, 99).round(1) + 0.0
         matrix = Matrix("logodds", tuple(map(tuple, bits.tolist())))
         refitted.append(

@@ -14,7 +14,7 @@ from crmlang.learn.crm.shortlist import shortlist
 from crmlang.learn.crm.trials import Trials
 
 _MOST_ROUNDS = 40
-RARE_SHARE, _ENOUGH_USES = 0.15, 10
+_RARE_SHARE, _ENOUGH_USES = 0.15, 10
 
 
 def search(scan: Scan, trials: Trials, space: Settings, start: Draft, watch: Watcher) -> Draft:
@@ -49,7 +49,7 @@ def search(scan: Scan, trials: Trials, space: Settings, start: Draft, watch: Wat
 def _without_rare_choices(draft: Draft, trials: Trials) -> Draft:
     """An alternative that few positives use has only rescued them by luck."""
     hits = trials.best_matches(draft, np.flatnonzero(trials.labels)).hits
-    least = min(RARE_SHARE * len(hits), _ENOUGH_USES)
+    least = min(_RARE_SHARE * len(hits), _ENOUGH_USES)
     for index, site in enumerate(draft.sites):
         own, hits = trials.places.motif[hits[:, : site.copies]], hits[:, site.copies :]
         common = [motif for motif in site.motifs if (own == motif).any(axis=1).sum() >= least]

@@ -10,7 +10,7 @@ from crmlang.learn.crm.places import Scan
 from crmlang.learn.crm.prices import COPIES
 from crmlang.learn.crm.trials import Trials
 
-ENRICHED = 16
+_ENRICHED = 16
 _ABUNDANT = 6
 _REPRESSORS = 5
 _RARE = 0.25  # a strong hit is one that chance puts in about this share of the records
@@ -46,7 +46,7 @@ def shortlist(scan: Scan, trials: Trials) -> Shortlist:
     shares = [present[labels == label].mean(axis=0) for label in (False, True)]
     sizes = [(~labels).sum(), labels.sum()]
     excess = [_excess(s, chances[motifs, strong], n) for s, n in zip(shares, sizes, strict=True)]
-    if len(motifs) > ENRICHED:
+    if len(motifs) > _ENRICHED:
         excess = [each * (share >= _MOST) for each, share in zip(excess, shares, strict=True)]
     avoided = _excess(shares[0], shares[1], 1 / (1 / sizes[0] + 1 / sizes[1]))
 
@@ -60,7 +60,7 @@ def shortlist(scan: Scan, trials: Trials) -> Shortlist:
         return chosen
 
     return Shortlist(
-        np.argsort(-gain, kind="stable")[:ENRICHED].tolist(),
+        np.argsort(-gain, kind="stable")[:_ENRICHED].tolist(),
         distinct(excess[1], labels, _ABUNDANT),
         distinct(np.maximum(excess[0], avoided), ~labels, _REPRESSORS),
         strong.tolist(),

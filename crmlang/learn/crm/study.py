@@ -41,6 +41,7 @@ def study(
     except KeyboardInterrupt:
         interrupted = rival.cancelled = True
         if fit.best is None:
+            remarks.warning("interrupted before any model had been found, so none is written")
             raise
     check = checks.pop("", None)
     if check and check.confusion.fisher_p >= _SIGNIFICANT:

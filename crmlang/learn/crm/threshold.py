@@ -6,8 +6,8 @@ from crmlang.arrays import Flags, Floats
 from crmlang.learn.crm.metrics import measure
 from crmlang.learn.crm.regression import regress
 
-SOFT = 3  # the curve is fitted to the best records, this many for each positive
-MARGIN = 0.15  # of a score, in standard deviations
+_FOCUS = 3  # the curve is fitted to the best records, this many for each positive
+_BLUR = 0.15  # of a score, in standard deviations
 _STEPS = 256
 
 
@@ -22,11 +22,11 @@ def min_score(scores: Floats, labels: Flags, metric: str) -> float | None:
         return None
     values, chances = scores[matched], labels[matched].astype(float)
     sizes = int((~labels).sum()), int(labels.sum())
-    top = np.argsort(-values, kind="stable")[: SOFT * sizes[1]]
+    top = np.argsort(-values, kind="stable")[: _FOCUS * sizes[1]]
     chances[top] = regress(values[top, None], labels[matched][top], np.ones(1)).chances
     grid = np.unique(np.linspace(values.min(), values.max(), _STEPS).round(1))
     nearest = np.searchsorted((grid[1:] + grid[:-1]) / 2, values)
-    margins = (grid[:, None] - np.r_[-np.inf, grid]) / (MARGIN * values.std())
+    margins = (grid[:, None] - np.r_[-np.inf, grid]) / (_BLUR * values.std())
     passes = 0.5 + 0.5 * np.tanh(margins / 2)
     fp, tp = (np.bincount(nearest, share, len(grid)) @ passes for share in (1 - chances, chances))
     best = int(measure(metric, tp, fp, sizes).argmax())
