@@ -1,5 +1,6 @@
 """The default search: a few lineages, each replaced by a child only if that is clearly fitter."""
 
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from functools import partial
 from itertools import cycle, islice
@@ -15,13 +16,14 @@ from crmlang.learn.hmm.roles import with_roles
 from crmlang.learn.hmm.seeds import grammars
 from crmlang.learn.hmm.settings import Settings
 from crmlang.learn.hmm.trainer import Trained, Trainer
+from crmlang.model.background import Background
 from crmlang.model.hmm import BlockHmm
 from crmlang.workers import Workers
 
 FULL_ROUNDS = 30
 DEAD = 0.5  # uses, under which an edge is pruned
 # Real DNA is not drawn from any of these models, so a seed this few nats behind may be as right.
-_PLAUSIBLE = 30.0
+PLAUSIBLE = 30.0
 _SLIGHT = 0.05  # an edge that is less likely makes no other shape
 _PROGRESS = 1.0  # nats, under which a generation counts as no gain
 
@@ -36,7 +38,7 @@ class Lineages:
     def first(self, runner: Workers | Executor) -> Generation:
         seeds = list(runner.map(partial(settled, self.trainer), list(grammars(self.trainer))))
         seeds.sort(key=lambda seed: -seed.fitness)
-        plausible = [seed for seed in seeds if seed.fitness >= seeds[0].fitness - _PLAUSIBLE]
+        plausible = [seed for seed in seeds if seed.fitness >= seeds[0].fitness - PLAUSIBLE]
         founders = tuple(islice(cycle(plausible), self.settings.members))
         return Generation(founders, (seeds[0].fitness,))
 
@@ -69,14 +71,19 @@ class Lineages:
         return Generation(tuple(heirs), (*state.history, max(each.fitness for each in heirs)))
 
     def members(self, state: Generation) -> list[BlockHmm]:
-        """The fittest of each shape, best first."""
-        shapes: dict[object, BlockHmm] = {}
-        for member in sorted(state.population, key=lambda member: -member.fitness):
-            named = with_roles(member.hmm, "", self.trainer.background)
-            blocks = frozenset((block.name, block.kind, block.length) for block in named.blocks)
-            edges = frozenset((e.source, e.target) for e in named.edges if e.probability > _SLIGHT)
-            shapes.setdefault((blocks, edges), member.hmm)
-        return list(shapes.values())
+        ranked = sorted(state.population, key=lambda member: -member.fitness)
+        return distinct(ranked, self.trainer.background)
+
+
+def distinct(models: Iterable[Trained], background: Background) -> list[BlockHmm]:
+    """The first of each shape."""
+    shapes: dict[object, BlockHmm] = {}
+    for model in models:
+        named = with_roles(model.hmm, "", background)
+        blocks = frozenset((block.name, block.kind, block.length) for block in named.blocks)
+        edges = frozenset((e.source, e.target) for e in named.edges if e.probability > _SLIGHT)
+        shapes.setdefault((blocks, edges), model.hmm)
+    return list(shapes.values())
 
 
 def settled(trainer: Trainer, hmm: BlockHmm) -> Trained:

@@ -10,7 +10,7 @@ from crmlang.learn.hmm import matrices
 from crmlang.learn.hmm.anchors import find_anchor
 from crmlang.learn.hmm.contrast import Contrast
 from crmlang.learn.hmm.drafts import own_emission, with_motifs
-from crmlang.learn.hmm.lineages import FULL_ROUNDS, settled
+from crmlang.learn.hmm.lineages import FULL_ROUNDS, PLAUSIBLE, distinct, settled
 from crmlang.learn.hmm.seeds import grammars, null_model
 from crmlang.learn.hmm.settings import Settings
 from crmlang.learn.hmm.trainer import Trainer
@@ -34,13 +34,18 @@ def polished(
         *members, null = (anchor.added_to(hmm, background) for hmm in (*members, null))
         motifs = (*motifs, anchor.motif)
         trainer = Trainer(trainer.sequences, motifs, background, trainer.penalty, guided=True)
-    members = [each.hmm for each in workers.map(partial(settled, trainer), members)]
+    trained = list(workers.map(partial(settled, trainer), members))
     nulls = Trainer(negatives, motifs, background, trainer.penalty, guided=True)
     if not classes:
+        # With no negatives to correct them, all lineages can take site-poor DNA for flanks.
+        if (plain := settled(trainer, null)).fitness >= trained[0].fitness - PLAUSIBLE:
+            trained.insert(1, plain)
+        members = distinct(trained, background)[: settings.members]
         return members, nulls.train(null_model(nulls), 3).hmm
     # The null model has sites too, so that a motif can speak against a record.
     null, own = nulls.train(null, FULL_ROUNDS).hmm, own_emission(background, CHAIN_ORDER, "null")
     null = evolve(null, blocks=tuple(evolve(b, emission=b.emission and own) for b in null.blocks))
     positive, negative = (Trainer(side, motifs, background, 0) for side in classes)
-    *members, null = Contrast((positive, negative), [*members, null], workers).trained()
+    hmms = [*(each.hmm for each in trained), null]
+    *members, null = Contrast((positive, negative), hmms, workers).trained()
     return members, null
