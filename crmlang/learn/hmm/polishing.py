@@ -9,13 +9,16 @@ from crmlang.io.sequences import Sequences
 from crmlang.learn.hmm import matrices
 from crmlang.learn.hmm.anchors import find_anchor
 from crmlang.learn.hmm.contrast import Contrast
-from crmlang.learn.hmm.drafts import own_emission, with_motifs
+from crmlang.learn.hmm.drafts import Draft, motifs_of, own_emission, with_motifs
 from crmlang.learn.hmm.lineages import FULL_ROUNDS, PLAUSIBLE, distinct, settled
 from crmlang.learn.hmm.seeds import grammars, null_model
 from crmlang.learn.hmm.settings import Settings
-from crmlang.learn.hmm.trainer import Trainer
+from crmlang.learn.hmm.trainer import Trained, Trainer
 from crmlang.model.hmm import CHAIN_ORDER, BlockHmm
 from crmlang.workers import Workers
+
+_FEW_USES, _RARE = 30, 0.2
+_DOUBT = 1.0  # nats, beyond the penalty
 
 
 def polished(
@@ -37,6 +40,7 @@ def polished(
     trained = list(workers.map(partial(settled, trainer), members))
     nulls = Trainer(negatives, motifs, background, trainer.penalty, guided=True)
     if not classes:
+        trained = list(workers.map(partial(_thinned, trainer), trained))
         # With no negatives to correct them, all lineages can take site-poor DNA for flanks.
         if (plain := settled(trainer, null)).fitness >= trained[0].fitness - PLAUSIBLE:
             trained.insert(1, plain)
@@ -49,3 +53,17 @@ def polished(
     hmms = [*(each.hmm for each in trained), null]
     *members, null = Contrast((positive, negative), hmms, workers).trained()
     return members, null
+
+
+def _thinned(trainer: Trainer, model: Trained) -> Trained:
+    """Without the rare steps to a site that the records give little evidence for."""
+    edges = sorted(zip(model.edge_uses, model.hmm.edges, strict=True), key=lambda pair: pair[0])
+    for uses, edge in edges:
+        draft = Draft(model.hmm)
+        rare = uses < _FEW_USES and edge.probability < _RARE and edge.target in draft.sites
+        if rare and draft.after.get(edge.source, {}).pop(edge.target, 0):
+            hmm = draft.finished()
+            if motifs_of(hmm) == motifs_of(model.hmm):
+                lean = trainer.train(hmm, 8)
+                model = lean if lean.fitness > model.fitness - _DOUBT else model
+    return model
