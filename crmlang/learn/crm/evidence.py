@@ -23,7 +23,7 @@ _NO_MATCH = (0, 6, 24)  # bits under the lowest score at which the line may put 
 _RIDGE = 2.0  # on the curve's slope, in log-odds a bit
 _NEWTON_STEPS = 12
 _RARE_MIX = 0.6  # the line's share where positives are very rare
-_LARGE_GAIN = 90.0  # past this, a part must add a share of the gain and not a fixed amount
+_LARGE_GAIN, _UNDAMPED = 60.0, 0.22  # past the first, more gain counts down to this share
 
 
 def gains(scores: Floats, labels: Ints, weights: Floats) -> Floats:
@@ -44,7 +44,8 @@ def gains(scores: Floats, labels: Ints, weights: Floats) -> Floats:
     gain = np.maximum(curve + (line - curve) * max(rare, 1 / (1 + (positives / _FEW) ** 4)), 0)
     # Returns diminish: near perfection only noise is left, and large sets prove trifles.
     gain *= 1 - 0.2 * (gain / max(nats, 1)) ** 3
-    return np.asarray(_LARGE_GAIN * np.arcsinh(gain / _LARGE_GAIN))
+    damped = _LARGE_GAIN * np.arcsinh(gain / _LARGE_GAIN)
+    return np.asarray(damped + _UNDAMPED * (gain - damped))
 
 
 def _explained(bits: Floats, hit: Floats, size: Floats, above: Floats) -> Floats:

@@ -14,7 +14,7 @@ _SITE, _EITHER, _CUTOFF, _REPRESSOR = 1.0, 0.5, 3.0, 6.0
 _STRAND = _ORDER = _BOUND = _WINDOW = 4.0
 _MOTIF, _PER_CHOICE = 0.55, 0.1  # the second for each factor of e in the number of candidates
 # With few positives, nobody can tell which motif is right, and a sum of several does best.
-_FEW_POSITIVES, _DEAREST = 30, 4.0
+_FEW_POSITIVES, _DEAREST = 30, 16.0
 # A repressor can mimic a rule on a site, and looks better for lacking that site's varying score.
 _DOUBT = 0.08  # the share of its gain that a draft with a repressor forgoes
 
@@ -33,6 +33,8 @@ class Prices:
 
     def _price(self, draft: Draft) -> float:
         price = _CUTOFF * len(draft.levels) + _BOUND * (draft.span < FAR) + _EITHER * draft.either
+        if draft.either and any(site.strand for site in draft.sites):
+            price -= _STRAND  # the first only says which way to read the others
         windows = []
         for motifs, copies, strand, window in draft.sites:
             price += _SITE + self._motif + self._alternative * (len(motifs) - 1)
@@ -44,7 +46,7 @@ class Prices:
             if rule.kind == WITHIN:
                 price += _BOUND + 1
             elif rule.kind == BEFORE:
-                price += _ORDER + _BOUND * ((rule.high < FAR) + (rule.low != 0))
+                price += _ORDER + _BOUND * ((rule.high < FAR) + (0 != rule.low != rule.high))
             else:
                 price += _STRAND if rule.kind == STRANDS else _REPRESSOR + self._alternative
         return price * self._penalty

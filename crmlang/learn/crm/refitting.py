@@ -32,6 +32,7 @@ _FOCUS = 30  # the best records are fitted, this many for each positive
 _MOST_RECORDS, _MOST_COLUMNS = 10_000, 300
 # Fixed spacing leaves few placings, so there a strong site can carry a far weaker one.
 _SPACED_LOOSENING, _LOOSEST_P = 10, 0.1
+_NARROW_RANGE = 6
 _ONE_HOT = np.r_[np.eye(4), np.full((1, 4), 0.25)]
 
 
@@ -75,6 +76,7 @@ def refit(scan: Scan, trials: Trials, draft: Draft, data: Dataset, space: Settin
         return scan, Trials(scan.places, np.arange(len(data)), data.labels)
 
     scan, trials = scanned()
+    draft = _with_exact_gaps(draft, trials)
     for _ in range(_ROUNDS):
         which, hits = _fitted_matches(trials, draft)
         labels = data.labels[which]
@@ -106,6 +108,16 @@ def _frame(scan: Scan, draft: Draft, index: int, loosest: float) -> _Frame:
     bits = np.maximum(motif.profile.weights(scan.background.composition), _LEAST_BITS)
     motif = evolve(motif, origin=f"refitted from {motif.origin}" if motif.origin else "refitted")
     return _Frame(np.pad(bits, ((flank, flank), (0, 0))), flank, flank, motif, float(f"{p:.1g}"))
+
+
+def _with_exact_gaps(draft: Draft, trials: Trials) -> Draft:
+    """A narrow range may only have made up for weak hits, which the looser cut-offs now admit."""
+    for rule in draft.rules:
+        if rule.kind == BEFORE and 0 < rule.high - rule.low <= _NARROW_RANGE:
+            exact = (rule._replace(low=gap, high=gap) for gap in range(rule.low, rule.high + 1))
+            drafts = [draft, *(draft.with_rules(other, without=[rule]) for other in exact)]
+            draft = drafts[int(trials.gains(drafts).argmax())]
+    return draft
 
 
 def _fitted_matches(trials: Trials, draft: Draft) -> tuple[Ints, Ints]:
