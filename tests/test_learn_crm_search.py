@@ -192,6 +192,11 @@ def test_the_threshold_keeps_clear_of_both_classes():
     assert min_score(np.where(labels, scores, np.nan), labels, "f1") is None
 
 
+def test_the_threshold_is_never_above_every_score():
+    scores, labels = np.array([1, 2, 3, 9.97, 9.97]), np.arange(5) > 2
+    assert min_score(scores, labels, "f1", flattery=-20.0 * labels) == 9.9
+
+
 def test_a_shared_scan_gives_a_fold_the_spec_that_its_own_scan_would():
     rng = random.Random(4)
     data = random_data(rng, 30, 150)

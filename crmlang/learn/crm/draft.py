@@ -53,6 +53,9 @@ class Draft(NamedTuple):
         named = [motif for site in self.sites for motif in site.motifs]
         return list(dict.fromkeys(named + [r.repressor for r in self.rules if r.represses]))
 
+    def level(self, motif: int) -> int:
+        return dict(self.levels).get(motif, 0)
+
     def with_site(self, index: int, site: Site) -> "Draft":
         """Replaces a site, or adds one after the last."""
         return Draft((*self.sites[:index], site, *self.sites[index + 1 :]), *self[1:])

@@ -100,9 +100,8 @@ class CrmLearner:
             start = draft_of(self.start, scan) if self.start else Draft()
             trials = Trials(scan.places, rows, data.labels, self.seed)
             fit.best = search(scan, trials, settings, start, watch)
-            if not settings.keep_matrices and (
-                new := refit(scan, trials, fit.best, data, settings)
-            ):
+            new = None if settings.keep_matrices else refit(scan, trials, fit.best, data, settings)
+            if new:
                 fit.scan, fit.best, fit.flattery = new
 
     def spec(self, fit: Fit, threads: int | None = 1) -> ResolvedSpec:
@@ -112,8 +111,8 @@ class CrmLearner:
         spec = spec_of(fit.best, fit.scan, like=self.start)
         if self.settings.is_paper:
             return spec
-        scores = evaluate(spec, fit.data, threads).scores - fit.flattery
-        least = min_score(scores, fit.data.labels, self.settings.metric)
+        scores = evaluate(spec, fit.data, threads).scores
+        least = min_score(scores, fit.data.labels, self.settings.metric, fit.flattery)
         return spec_of(fit.best, fit.scan, least, self.start)
 
     def _scan(self, data: Dataset, threads: int | None) -> Scan:

@@ -149,9 +149,8 @@ class Moves:
                 yield from _split(draft, index)
 
     def _retuned(self, draft: Draft) -> Iterator[Draft]:
-        levels = dict(draft.levels)
         for motif in draft.motifs:
-            level = levels.get(motif, 0)
+            level = draft.level(motif)
             near = (level - 1, level + 1) if level else (2, self._short.strong[motif])
             rungs = len(self._scan.ladders[motif])
             yield from (draft.with_level(motif, other) for other in near if other < rungs)

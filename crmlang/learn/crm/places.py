@@ -12,6 +12,7 @@ from crmlang.hits.layout import Hits
 from crmlang.hits.scanner import Scanner, take_hits
 from crmlang.hits.scoring import Scoring
 from crmlang.io.sequences import Records
+from crmlang.learn.crm.draft import Draft
 from crmlang.learn.crm.layout import OWNER, PLACE, Places, Work
 from crmlang.learn.dataset import Dataset
 from crmlang.model.background import Background
@@ -43,6 +44,10 @@ class Scan:
     rates: Floats  # by motif and level: the chance of a hit at one place; infinite past the last
     places: Places
     records: Records
+
+    def motif_of(self, draft: Draft, index: int) -> Motif:
+        """The candidate, with the cut-off that the draft gives it."""
+        return evolve(self.motifs[index], cutoff=self.ladders[index][draft.level(index)])
 
 
 def loosest_p(data: Dataset, motifs: int) -> float:

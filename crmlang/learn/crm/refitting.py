@@ -18,7 +18,7 @@ from crmlang.learn.crm.regression import Regression, regress
 from crmlang.learn.crm.settings import Settings
 from crmlang.learn.crm.trials import Trials
 from crmlang.learn.dataset import Dataset
-from crmlang.model.motif import Matrix, Motif
+from crmlang.model.motif import Matrix, Motif, Pattern
 
 _ROUNDS = 3  # new matrices pick new matches
 _PRICE = 3.0  # nats of evidence
@@ -56,16 +56,13 @@ class _Frame(NamedTuple):
 
 def refit(scan: Scan, trials: Trials, draft: Draft, data: Dataset, space: Settings) -> Refit | None:
     """None if the given matrices do as well."""
-    used, levels = draft.motifs, dict(draft.levels)
+    used = draft.motifs
     sited = len({motif for site in draft.sites for motif in site.motifs})  # these come first
     loosest = space.p or min(_LOOSEST_P, affordable_p(data, len(used)))
     frames = [_frame(scan, draft, motif, loosest) for motif in used[:sited]]
-    repressors = [
-        evolve(scan.motifs[m], cutoff=scan.ladders[m][levels.get(m, 0)]) for m in used[sited:]
-    ]
-    if sum(len(frame.prior) for frame in frames) > _MOST_COLUMNS or not all(
-        isinstance(frame.motif.profile, Matrix) for frame in frames
-    ):
+    repressors = [scan.motif_of(draft, motif) for motif in used[sited:]]
+    has_pattern = any(isinstance(frame.motif.profile, Pattern) for frame in frames)
+    if has_pattern or sum(len(frame.prior) for frame in frames) > _MOST_COLUMNS:
         return None
     to_beat, draft = trials.gains([draft])[0], draft._replace(levels=()).renumbered(used)
     background = scan.background
@@ -98,10 +95,10 @@ def refit(scan: Scan, trials: Trials, draft: Draft, data: Dataset, space: Settin
 
 def _frame(scan: Scan, draft: Draft, index: int, loosest: float) -> _Frame:
     """A motif at the end of a gap range gets no flanks, which would run into its partner."""
-    motif, level = scan.motifs[index], dict(draft.levels).get(index, 0)
+    motif, level = scan.motif_of(draft, index), draft.level(index)
     gaps = (rule for rule in draft.rules if rule.kind == BEFORE and rule.high < FAR)
     spaced = any(index in draft.sites[site].motifs for rule in gaps for site in rule[1:3])
-    cutoff, flank = scan.ladders[index][level], 0 if spaced else _FLANK
+    cutoff, flank = motif.cutoff, 0 if spaced else _FLANK
     p = cutoff.value if cutoff and cutoff.measure == "p" else scan.rates[index, level]
     if spaced and not level:
         p = max(min(p * _SPACED_LOOSENING, loosest), p)

@@ -44,10 +44,7 @@ def spec_of(
     lines += [nodes.MaxSpan(draft.span)] if draft.span < FAR else []
     lines += [nodes.MinScore(min_score)] if min_score is not None else []
     lines += [nodes.EitherOrientation()] if draft.either else []
-    levels = dict(draft.levels)
-    motifs = [
-        evolve(scan.motifs[m], cutoff=scan.ladders[m][levels.get(m, 0)]) for m in draft.motifs
-    ]
+    motifs = (scan.motif_of(draft, index) for index in draft.motifs)
     crm = nodes.Crm(like.name if like else MODEL_NAME, (*sites, *lines))
     return ResolvedSpec(scan.background, tuple(motifs), (crm,))
 
