@@ -1,7 +1,8 @@
 """How well `learn hmm` finds sites, grammars and classes. Each figure is a mean over the seeds.
 
 Classes are judged on 3 folds, dealt by record index. A decoded site is true if it overlaps a true
-site of its factor that no better one has claimed.
+site of its factor that no better one has claimed. The `speed` rows time whole processes, and want a
+quiet machine.
 """
 
 import argparse

@@ -134,6 +134,13 @@ def test_a_word_at_one_distance_from_the_end_becomes_a_motif():
     assert len(held_out_auroc(make, generations=0, anchors=0)[1].motifs) == 3
 
 
+def test_empty_records_change_no_model():
+    classes = planted(random_records(20, 60, 0), WORDS["A"], 0), random_records(20, 60, 1)
+    run = partial(crmlang.learn_hmm, motifs=MOTIFS, generations=0, threads=1)
+    padded = run([*classes[0], ""], [*classes[1], "A" * 60, ""])
+    assert padded.spec.models[1:] == run(classes[0], [*classes[1], "A" * 60]).spec.models[1:]
+
+
 def test_given_sites_at_one_place_make_no_further_motif():
     records = [dna[:40] + WORDS["B"] + dna[40:] for dna in random_records(60, 70, 0)]
     assert len(crmlang.learn_hmm(records, motifs=MOTIFS, generations=0).spec.motifs) == 3

@@ -29,8 +29,8 @@ _CLEAR = 3.0  # standard errors, by which a motif of a library must favour the p
 
 
 def at_most(sequences: Sequences, bases: int, seed: int) -> Sequences:
-    """A random part of the records, in their order."""
-    order = np.random.default_rng(seed).permutation(len(sequences))
+    """A random part of the records, in their order. No model could produce an empty one."""
+    order = np.random.default_rng(seed).permutation(np.flatnonzero(sequences.records.lengths))
     count = max(np.searchsorted(sequences.records.lengths[order].cumsum(), bases, "right"), 1)
     return sequences.take(np.sort(order[:count]))
 

@@ -169,7 +169,8 @@ class Contrast:
     def _scores(self, trainers: list[Trainer], values: Floats) -> list[Floats]:
         """Each class's log-odds, in nats."""
         sides = self._run(trainers, values, [Wanted()] * 2)
-        return [np.dot(self._shares, [each.bits for each in side]) * math.log(2) for side in sides]
+        with np.errstate(invalid="ignore"):
+            return [np.dot(self._shares, [e.bits for e in side]) * math.log(2) for side in sides]
 
     def _slopes(self, trainers: list[Trainer], values: Floats, weights: list[Floats]) -> Floats:
         """By class: the slope of the weighted sum of log-odds in each log-probability."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 from attrs import evolve
 
 from crmlang.io.sequences import Sequences
@@ -49,10 +50,19 @@ def polished(
     # The null model has sites too, so that a motif can speak against a record.
     null, own = nulls.train(null, FULL_ROUNDS).hmm, own_emission(background, CHAIN_ORDER, "null")
     null = evolve(null, blocks=tuple(evolve(b, emission=b.emission and own) for b in null.blocks))
-    positive, negative = (Trainer(side, motifs, background, 0) for side in classes)
     hmms = [*(each.hmm for each in trained), null]
+    positive, negative = (_possible(Trainer(side, motifs, background, 0), hmms) for side in classes)
     *members, null = Contrast((positive, negative), hmms, workers).trained()
     return members, null
+
+
+def _possible(side: Trainer, hmms: Sequence[BlockHmm]) -> Trainer:
+    """Without records that are too short for some model, unless all are."""
+    bits = [side.engine.run(each, each.initial).bits for each in map(side.network, hmms)]
+    kept = np.flatnonzero(np.isfinite(bits).all(axis=0))
+    if len(kept) in (0, len(side.sequences)):
+        return side
+    return Trainer(side.sequences.take(kept), side.motifs, side.background, 0)
 
 
 def _thinned(trainer: Trainer, model: Trained) -> Trained:
