@@ -133,7 +133,7 @@ def whole_runs(title, classes, motifs, options) -> Iterator[tuple]:
             ]  # fmt: skip
             counts = [run.cross_validation.confusion for run in runs]
             found = ", ".join(f"{c.tp}/{c.positives} and {c.fp}/{c.negatives}" for c in counts)
-            worst = max(c.fisher_p for c in counts)
+            worst = max(1e-300, *(c.fisher_p for c in counts))
             f1 = mean_of([c.f1 for c in counts], 3)
             yield title, method, kind, f"F1 {f1}; matched {found}; p at most {worst:.1g}"
         module = "; ".join(map(print_line, runs[0].spec.models[0].lines))
