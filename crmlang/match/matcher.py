@@ -20,6 +20,7 @@ from crmlang.native import Kernel
 from crmlang.syntax import nodes
 
 _find_matches = Kernel("crmlang.match.kernels", "find_matches", vectorise=False)
+_SEARCH_KINDS = {name: float if t is Floats else int for name, t in Search.__annotations__.items()}
 _FIRST_ROOM = 1 << 22  # sites; the room grows if matches need more
 
 
@@ -167,10 +168,7 @@ class Matcher:
             **dict.fromkeys(("items", "item_site", "follower"), items),
             **{"table": cells, "best": 1, "marks": 3},
         }
-        kinds = {
-            name: float if kind is Floats else int for name, kind in Search.__annotations__.items()
-        }
-        return Search(*(np.empty(shapes[name], kinds[name]) for name in Search._fields))
+        return Search(*(np.empty(shapes[name], kind) for name, kind in _SEARCH_KINDS.items()))
 
     def _most_in_reach(self, starts: Ints, bounds: Bounds) -> int:
         span = int(min(self.geometry.longest_span, FAR))

@@ -22,6 +22,8 @@ _OWN_IMPORT = re.compile(r"^from (crmlang[\w.]*) import (\([^)]*|.*)", re.MULTIL
 _WORD = ctypes.POINTER(ctypes.c_int64)
 _ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, _WORD, _WORD, ctypes.c_char_p)
 _DIGEST_SIZE = 16
+# An array's data pointer, read as numpy's C interface does: `array.ctypes` is ten times slower.
+_DATA_FIELD, _word_at = object.__basicsize__, ctypes.c_int64.from_address
 _llvm_lock = threading.Lock()
 
 
@@ -69,7 +71,7 @@ def _flatten(values: tuple[Any, ...], words: list[int], kinds: list[object]) -> 
         if isinstance(value, np.ndarray):
             if not value.flags.c_contiguous:
                 raise TypeError("kernels take C-contiguous arrays")
-            words.append(value.ctypes.data)
+            words.append(_word_at(id(value) + _DATA_FIELD).value)
             words += value.shape
             kinds.append((value.dtype, value.ndim))
         elif isinstance(value, tuple):
