@@ -18,7 +18,7 @@ from crmlang.native import Kernel
 OTHER = 4  # A, C, G and T are 0 to 3
 SEPARATOR = ord("\n")
 OPEN = 1 << 60  # the end of a record that goes on in the next chunk
-CHUNK_SIZE = 1 << 21
+CHUNK_SIZE = 1 << 22
 
 Text = TypeVar("Text", bytes, bytearray)
 
