@@ -1,12 +1,13 @@
 """Every snippet in the manual runs, and prints what the page shows.
 
-A page's `sh`, `console` and `python` blocks run in order, in a folder with the checkout's `specs`
+A page's `sh`, `console` and `python` blocks run in order, in a folder with copies of `specs`
 and `examples`. `crm` blocks must be free of problems; one that opens with `# NAME.crm` is saved so.
 `shell` blocks, which install things or need a cluster, do not run.
 """
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -61,7 +62,7 @@ def check_spec(text):
 @each_page
 def test_snippets_run(page, tmp_path, monkeypatch):
     for name in ("specs", "examples"):
-        (tmp_path / name).symlink_to(ROOT / name)
+        shutil.copytree(ROOT / name, tmp_path / name)
     monkeypatch.chdir(tmp_path)
     names = {"crmlang": crmlang}
     runners = {"sh": shell, "console": check_session, "crm": check_spec}
