@@ -34,6 +34,11 @@ class Workers:
         if self._pool:
             self._pool.shutdown(wait=False, cancel_futures=True)
 
+    def meanwhile(self, work: Callable[[], object]) -> None:
+        """Starts work that only saves time later, if there is a thread to spare."""
+        if self._pool:
+            self._pool.submit(work)
+
     def map(self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
         """Like `map`: lazy, and in order. `work` must not itself wait for these workers."""
         if self._pool is None:

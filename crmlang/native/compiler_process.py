@@ -1,11 +1,10 @@
-"""Starts the compiler's process when a kernel is first missed, and talks to it."""
+"""Starts a compiler's process when a kernel is missed and none is idle, and talks to it."""
 
 import atexit
 import os
 import pickle
 import subprocess
 import sys
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,12 +12,17 @@ import numpy as np
 from crmlang.diagnostics import error, remarks
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; import crmlang.native.compiler as c; c.serve()"
+_idle_by_owner: dict[int, list[subprocess.Popen[bytes]]] = {}
 
 
 def compile_kernel(
     home: str, name: str, args: tuple[Any, ...], symbol: str, vectorise: bool
 ) -> bytes:
-    process = _process(os.getpid())
+    idle = _idle()
+    try:
+        process = idle.pop()
+    except IndexError:
+        process = _start()
     assert process.stdin
     assert process.stdout
     try:
@@ -27,22 +31,27 @@ def compile_kernel(
         answer: bytes | str = pickle.load(process.stdout)
     except BaseException as problem:  # such as Ctrl-C: a late answer must not serve a later request
         _stop(process)
-        _process.cache_clear()
         if isinstance(problem, EOFError | BrokenPipeError):
             raise error("system", "the process that compiles kernels has died") from None
         raise
+    idle.append(process)
     if isinstance(answer, str):
         raise RuntimeError(f"kernel {name} does not compile:\n{answer}")
     return answer
 
 
-@cache
-def _process(_owner: int) -> subprocess.Popen[bytes]:
-    """It ends with its input, so with its owner. A forked process gets one of its own."""
-    # At warning level, so that Python users hear of the wait too.
-    remarks.warning(
-        "compiling kernels for this machine; this takes some seconds, once", extra={"note": True}
-    )
+def _idle() -> list[subprocess.Popen[bytes]]:
+    """A forked process gets compilers of its own."""
+    fresh: list[subprocess.Popen[bytes]] = []
+    idle = _idle_by_owner.setdefault(os.getpid(), fresh)
+    if idle is fresh:  # at warning level, so that Python users hear of the wait too
+        message = "compiling kernels for this machine; this takes some seconds, once"
+        remarks.warning(message, extra={"note": True})
+    return idle
+
+
+def _start() -> subprocess.Popen[bytes]:
+    """It ends with its input, so with its owner."""
     process = subprocess.Popen(
         [sys.executable, "-c", _START, *sys.path],
         stdin=subprocess.PIPE,

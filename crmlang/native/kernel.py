@@ -36,6 +36,7 @@ class Kernel:
     def __init__(self, module: str, name: str, vectorise: bool = True) -> None:
         self._module, self._name, self._vectorise = module, name, vectorise
         self._entries: dict[tuple[object, ...], Callable[[bytes], int]] = {}
+        self._loading = threading.Lock()
 
     def __call__(self, *args: Any) -> int:
         words: list[int] = []
@@ -43,7 +44,7 @@ class Kernel:
         _flatten(args, words, kinds)
         signature = tuple(kinds)
         if signature not in self._entries:
-            with _llvm_lock:
+            with self._loading:
                 if signature not in self._entries:
                     self._entries[signature] = self._load(args, signature)
         return self._entries[signature](struct.pack(f"{len(words)}q", *words))
@@ -53,7 +54,9 @@ class Kernel:
             from crmlang.native.compiler import with_bounds_checks
 
             return with_bounds_checks(self._module, self._name, args)
-        identity = (_toolchain(), _source_digest(self._module), signature, self._vectorise)
+        with _llvm_lock:
+            toolchain = _toolchain()
+        identity = (toolchain, _source_digest(self._module), signature, self._vectorise)
         symbol = f"{self._name}_{_digest(repr(identity).encode()).hex()}"
         path = cache_folder() / f"{symbol}.o"
         code = _read_cached(path)
@@ -63,7 +66,8 @@ class Kernel:
             code = compile_kernel(self._module, self._name, args, symbol, self._vectorise)
             with suppress(CrmError), writing(path) as stream:  # else the next run compiles again
                 stream.write(_digest(code) + code)
-        return _link(code, symbol)
+        with _llvm_lock:
+            return _link(code, symbol)
 
 
 def _flatten(values: tuple[Any, ...], words: list[int], kinds: list[object]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from crmlang.arrays import Floats
+from crmlang.hits.layout import Hits
 from crmlang.hits.scanner import Found
 from crmlang.io.placing import place, region_column
 from crmlang.io.sequences import Records, Sequences
@@ -29,6 +30,7 @@ class Modules:
         self._names = [crm.name for crm in crms]
 
     def stretches(self, chunks: Iterable[Sequences], workers: Workers) -> Iterator[Found]:
+        workers.meanwhile(self._load_kernel)
         return stretches(workers.map(self.scanner.scan, self.scanner.pieces(chunks)), self.matchers)
 
     def scan(
@@ -91,6 +93,11 @@ class Modules:
             },
             parts.take(order.ravel() + owner * columns),
         )
+
+    def _load_kernel(self) -> None:
+        """On a first run, the matcher's kernel then compiles beside the others, not after them."""
+        hits = Hits(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+        self.matchers[0].minimal_spans(Found(hits, Sequences.of([""], [b""]).records, 0, 1))
 
     def _score_table(self, records: Records, scores: Floats) -> Table:
         record, model = np.indices(scores.shape).reshape(2, -1)
