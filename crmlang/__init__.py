@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from crmlang.api.grammars import grammar
     from crmlang.api.learn_crm import learn_crm
     from crmlang.api.learn_hmm import learn_hmm
+    from crmlang.api.learning import Learned
     from crmlang.api.pictures import draw, svg
     from crmlang.api.reports import write_report
     from crmlang.api.sampling import sample
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from crmlang.api.workbench import assess, explain, variants
     from crmlang.diagnostics import CrmError, Diagnostic
     from crmlang.io.table import Table
-    from crmlang.learn.result import Learned
 
 __version__ = "0.1.0"
 __all__ = [
@@ -64,6 +64,7 @@ _HOMES = {
     "api.grammars": ["grammar"],
     "api.learn_crm": ["learn_crm"],
     "api.learn_hmm": ["learn_hmm"],
+    "api.learning": ["Learned"],
     "api.pictures": ["draw", "svg"],
     "api.reports": ["write_report"],
     "api.sampling": ["sample"],
@@ -72,7 +73,6 @@ _HOMES = {
     "api.workbench": ["assess", "explain", "variants"],
     "diagnostics": ["CrmError", "Diagnostic"],
     "io.table": ["Table"],
-    "learn.result": ["Learned"],
 }
 
 

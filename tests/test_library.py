@@ -40,3 +40,7 @@ def test_sox2_oct4_marks_oct4_peaks(data):
 def test_the_gap_cluster_finds_the_stripe_3_7_enhancer_of_eve(data):
     matches = load("fly_gap_cluster").scan(data / "fly" / "eve_locus.fa")
     assert any(match.start >= 916 and match.end <= 1428 for match in matches)
+
+
+def test_every_public_name_loads():
+    assert all(getattr(crmlang, name).__name__ == name for name in crmlang.__all__)

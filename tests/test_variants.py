@@ -1,6 +1,7 @@
 import gzip
 import math
 import random
+from contextlib import suppress
 
 import pytest
 
@@ -8,7 +9,7 @@ import crmlang
 from crmlang.api.workbench import variants
 from crmlang.syntax import nodes
 from tests import naive
-from tests.generate import random_dna, random_module
+from tests.generate import mutated, random_dna, random_module
 from tests.test_regions import two_bit
 
 MOTIFS = 'motif E = iupac "CAGGTG"\nmotif G = iupac "GATAAG" where mismatches <= 1\n'
@@ -179,3 +180,14 @@ def test_in_regions_any_module_is_scored_on_the_whole_region(write, strand):
             assert [row.ref_score, row.alt_score] == pytest.approx(expected, nan_ok=True)
             changed += row.effect != "none"
     assert changed > 10
+
+
+def test_a_damaged_vcf_gives_rows_or_a_diagnostic(write):
+    spec = crmlang.loads('motif E = iupac "CACGTG"\ncrm m {\nsite e = E\n}')
+    clean = "#CHROM\tPOS\tID\tREF\tALT\nc\t4\t.\tA\tT,AG\nc\t5\trs1\tCG\tC\t.\tPASS\t.\n"
+    rng, with_rows = random.Random(0), 0
+    for _ in range(200):
+        with suppress(crmlang.CrmError):
+            path = write("a.vcf", mutated(rng, clean))
+            with_rows += bool(len(crmlang.variants(spec, path, {"c": "TTCACGTGTT"}, threads=1)))
+    assert 20 < with_rows < 200
