@@ -2,10 +2,12 @@
 
 import io
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,6 +16,9 @@ from crmlang.diagnostics import CrmError, Span, error
 
 PathLike = str | os.PathLike[str]
 STANDARD_STREAM = "-"
+
+_BLOCK = 1 << 16
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
 def label(path: PathLike) -> str:
@@ -54,28 +59,32 @@ def _unreadable(path: PathLike, problem: Exception) -> CrmError:
 
 def read_text(path: PathLike, limit: int = limits.TEXT_FILE_BYTES) -> str:
     """A whole UTF-8 file, with any kind of line end turned into a line feed."""
-    return "".join(read_lines(path, limit))
+    return "".join(_blocks(path, limit))
 
 
 def read_lines(path: PathLike, limit: float = float("inf")) -> Iterator[str]:
+    return chain.from_iterable(map(io.StringIO, _blocks(path, limit)))
+
+
+def _blocks(path: PathLike, limit: float) -> Iterator[str]:
+    """Whole lines of checked text. A block at a time, as checking each line would be slow."""
     with reading(path) as stream:
         text = io.TextIOWrapper(stream, "utf-8-sig", errors="surrogateescape")
-        lines = iter(lambda: text.readline(limits.SPEC_BYTES + 1), "")
-        size = 0
-        for number, line in enumerate(lines, 1):
-            size += len(line)
-            if "\0" in line or not (line.isascii() or _is_unicode(line)):
-                where = Span(label(path), number)
+        size, line = 0, 1
+        while block := text.read(_BLOCK):
+            block += text.readline(limits.SPEC_BYTES + 1)
+            size += len(block)
+            if bad := ("\0" in block or not block.isascii()) and _NOT_TEXT.search(block):
+                where = Span(label(path), line + block.count("\n", 0, bad.start()))
                 raise error("encoding", "this is not UTF-8 text", where, "save the file as UTF-8")
-            if size > limit or len(line) > limits.SPEC_BYTES:
+            last = block.rfind("\n", 0, -1) + 1
+            if size > limit or len(block) - last > limits.SPEC_BYTES:
                 what, most = ("file", limit) if size > limit else ("line", limits.SPEC_BYTES)
+                where = Span(label(path), line + block.count("\n", 0, last))
                 message = f"the {what} is over the limit of {most:,} characters"
-                raise error("too-large", message, Span(label(path), number))
-            yield line
-
-
-def _is_unicode(line: str) -> bool:
-    return not any("\udc80" <= char <= "\udcff" for char in line)
+                raise error("too-large", message, where)
+            line += block.count("\n")
+            yield block
 
 
 @contextmanager

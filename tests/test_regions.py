@@ -136,3 +136,11 @@ def test_yeast_promoters_cut_from_the_genome_are_the_published_ones(data):
     assert {n: dna.upper() for n, dna in found.items()} == {
         n: d.upper() for n, d in expected.items()
     }
+
+
+@pytest.mark.parametrize("bad", [b"\0", b"\xff"])
+@pytest.mark.parametrize("lines", [0, 3, 30_000])
+def test_bytes_that_are_no_text_are_reported_with_their_line(bad, lines, write):
+    path = write("r.bed", "chr1\t0\t5\té\r\n".encode() * lines + b"chr1\t0\t5\t" + bad + b"\n")
+    with pytest.raises(crmlang.CrmError, match=rf"(?s)not UTF-8.*r\.bed:{lines + 1}\n"):
+        cut(regions=path)

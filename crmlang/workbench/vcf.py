@@ -29,7 +29,9 @@ def read_alleles(path: files.PathLike, skipped: Counter[str]) -> list[Allele]:
     name, started = files.label(path), False
     for number, line in enumerate(files.read_lines(path), 1):
         cells = line.split("\t", 5)
-        cells = [cell.strip(' "\n') for cell in (cells if len(cells) > 4 else line.split(None, 5))]
+        if len(cells) < 6 or " " in line or '"' in line:
+            cells = cells if len(cells) > 4 else line.split(None, 5)
+            cells = [cell.strip(' "\n') for cell in cells]
         if len(cells) > 4 and cells[1].isdecimal() and not cells[0].startswith("#"):
             started = True
             _add_record(alleles, cells, number, skipped)

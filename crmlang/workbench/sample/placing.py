@@ -23,7 +23,8 @@ class _Points:
     """Bounds on the differences of points, kept closed so that any allowed choice can be made."""
 
     def __init__(self, known: list[list[float]], more: int, random: Random) -> None:
-        self.most = np.pad(np.array(known), (0, more), constant_values=np.inf)
+        self.most = np.full((len(known) + more,) * 2, np.inf)
+        self.most[: len(known), : len(known)] = known
         np.fill_diagonal(self.most, 0)
         self.possible, self._random = True, random
 
