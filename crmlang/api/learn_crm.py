@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Unpack
 
@@ -65,7 +64,7 @@ def learn_crm(
     `docs/learn-crm.md` describes the options of the same names. Folds run on `executor`, if there
     is one. After a `KeyboardInterrupt`, the result is the best model so far, marked `interrupted`.
     """
-    from crmlang.api.learning import Learned, read_candidates
+    from crmlang.api.learning import Learned, each_source, read_candidates
     from crmlang.io.sources import read_all
     from crmlang.learn.crm.learner import CrmLearner
     from crmlang.learn.crm.study import study
@@ -82,8 +81,8 @@ def learn_crm(
     if comparisons and cv is None:
         raise error("bad-option", "comparisons need cross-validation", hint="add --cv 5")
     hypothesis = _hypothesis(start, model, settings)
-    sources = [motifs] if isinstance(motifs, str | os.PathLike | ResolvedSpec) else motifs or []
-    candidates = read_candidates([*filter(None, [hypothesis]), *sources], jaspar, discover)
+    sources = [*filter(None, [hypothesis]), *each_source(motifs)]
+    candidates = read_candidates(sources, jaspar, discover)
 
     if inputs.get("promoters") is not None:
         promoters = inputs["promoters"] = read_all(inputs["promoters"])  # type: ignore[arg-type]

@@ -37,6 +37,10 @@ class Learned(result.Learned):
         return evolve(cls(**values), spec=Spec.of(learned.spec))
 
 
+def each_source(motifs: MotifSources) -> Iterable[MotifSource]:
+    return [motifs] if isinstance(motifs, str | os.PathLike | ResolvedSpec) else motifs or ()
+
+
 def read_candidates(
     motifs: MotifSources = None,
     jaspar: str | None = None,
@@ -44,8 +48,7 @@ def read_candidates(
     unaided: int = DEFAULT_DISCOVERED,
 ) -> Candidates:
     """The motifs of files, specs and a JASPAR taxon. With none, `unaided` are to be discovered."""
-    sources = [motifs] if isinstance(motifs, str | os.PathLike | ResolvedSpec) else motifs or ()
-    specs = [s if isinstance(s, ResolvedSpec) else load_motifs(s) for s in sources]
+    specs = [s if isinstance(s, ResolvedSpec) else load_motifs(s) for s in each_source(motifs)]
     for spec in specs:
         if not spec.motifs:
             raise error("no-motifs", "a spec that should give candidates defines no motif")

@@ -84,6 +84,11 @@ def reading_of(arguments: Namespace) -> Reading:
     return {name: getattr(arguments, name) for name in _READING}  # type: ignore[return-value]
 
 
+def reading_files(arguments: Namespace) -> tuple[str | None, ...]:
+    """The files that the options of `add_reading` name."""
+    return arguments.regions, arguments.genes, arguments.ids
+
+
 def add_threads(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--threads", type=whole_number(1, 4096), metavar="N", help="default: all usable cores"

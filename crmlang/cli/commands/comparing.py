@@ -45,7 +45,7 @@ def diff(arguments: Namespace) -> int:
     from crmlang.diagnostics import error
     from crmlang.workbench.diff.changes import DEFAULT_TOLERANCE
 
-    sequences, lists = arguments.on or [], (arguments.regions, arguments.genes, arguments.ids)
+    sequences, lists = arguments.on or [], options.reading_files(arguments)
     inputs = [arguments.old, arguments.new, *sequences, *lists]
     if inputs.count(files.STANDARD_STREAM) > 1:
         raise error("bad-option", "only one input can be standard input")

@@ -47,7 +47,7 @@ def fit(arguments: Namespace) -> None:
     from crmlang.diagnostics import remarks
     from crmlang.files import refuse_to_overwrite
 
-    lists = arguments.regions, arguments.genes, arguments.ids
+    lists = options.reading_files(arguments)
     refuse_to_overwrite(arguments.output, arguments.spec, *arguments.sequences, *lists)
     names = "model", "rounds", "tolerance", "prior", "labels", "threads"
     given = {name: value for name in names if (value := getattr(arguments, name)) is not None}

@@ -74,7 +74,7 @@ def grammar(arguments: Namespace) -> None:
     from crmlang.report.dot import grammar_graph
     from crmlang.workers import Workers
 
-    lists = arguments.regions, arguments.genes, arguments.ids
+    lists = options.reading_files(arguments)
     refuse_to_overwrite(arguments.output, arguments.spec, *arguments.sequences, *lists)
     given = {name: getattr(arguments, name) for name in ("model", "seed", "threads")}
     given |= options.reading_of(arguments)

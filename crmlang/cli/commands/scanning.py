@@ -115,7 +115,7 @@ def stream_tables(
     from crmlang.workers import Workers
 
     paths, reading = arguments.sequences, options.reading_of(arguments)
-    lists = arguments.regions, arguments.genes, arguments.ids
+    lists = options.reading_files(arguments)
     refuse_to_overwrite(arguments.output, arguments.spec, *paths, *lists)
     with (
         Workers(arguments.threads) as workers,

@@ -31,8 +31,8 @@ def variants(arguments: Namespace) -> None:
     from crmlang.workers import Workers
 
     spec = crmlang.load(arguments.spec)
-    inputs = ("spec", "vcf", "genome", "regions", "genes", "ids")
-    refuse_to_overwrite(arguments.output, *(getattr(arguments, name) for name in inputs))
+    inputs = arguments.spec, arguments.vcf, arguments.genome, *options.reading_files(arguments)
+    refuse_to_overwrite(arguments.output, *inputs)
     table = workbench.variants(
         spec,
         arguments.vcf,
