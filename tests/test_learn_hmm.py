@@ -280,3 +280,10 @@ def test_options_that_make_no_sense_are_refused(cli, write, tmp_path, monkeypatc
     done = cli("learn", "hmm", "--pos", "pos.fa", "--motifs", motifs, *options)
     assert done.status == 2
     assert said in done.err
+
+
+@pytest.mark.parametrize("option", ["-o", "--roc", "--report"])
+def test_no_output_replaces_the_checkpoint(option, cli, write, tmp_path):
+    path, records = tmp_path / "shared", write("a.fa", ">a\nACGT\n")
+    outcome = cli("learn", "hmm", "--pos", records, "--cv", 2, "--checkpoint", path, option, path)
+    assert (outcome.status, "a file of its own" in outcome.err) == (2, True)

@@ -53,7 +53,8 @@ def learn_hmm(arguments: Namespace) -> int:
     from crmlang.diagnostics import error
 
     learning.check_arguments(arguments, only_folds=False)
-    outputs = map(os.path.realpath, filter(None, ("-", arguments.output, arguments.roc)))
+    written = "-", arguments.output, arguments.roc, arguments.report
+    outputs = map(os.path.realpath, filter(None, written))
     if arguments.checkpoint and os.path.realpath(arguments.checkpoint) in outputs:
         raise error("bad-option", "the checkpoint needs a file of its own")
     given = {
