@@ -17,7 +17,7 @@ from crmlang.diagnostics import CrmError, Span, error
 PathLike = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 
-_BLOCK = 1 << 16
+_BLOCK = 1 << 19
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
@@ -59,14 +59,14 @@ def _unreadable(path: PathLike, problem: Exception) -> CrmError:
 
 def read_text(path: PathLike, limit: int = limits.TEXT_FILE_BYTES) -> str:
     """A whole UTF-8 file, with any kind of line end turned into a line feed."""
-    return "".join(_blocks(path, limit))
+    return "".join(read_blocks(path, limit))
 
 
 def read_lines(path: PathLike, limit: float = float("inf")) -> Iterator[str]:
-    return chain.from_iterable(map(io.StringIO, _blocks(path, limit)))
+    return chain.from_iterable(map(io.StringIO, read_blocks(path, limit)))
 
 
-def _blocks(path: PathLike, limit: float) -> Iterator[str]:
+def read_blocks(path: PathLike, limit: float) -> Iterator[str]:
     """Whole lines of checked text. A block at a time, as checking each line would be slow."""
     with reading(path) as stream:
         text = io.TextIOWrapper(stream, "utf-8-sig", errors="surrogateescape")

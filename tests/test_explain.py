@@ -7,7 +7,7 @@ import crmlang
 from crmlang.api.workbench import explain
 from crmlang.syntax import nodes
 from crmlang.syntax.printer import print_line
-from crmlang.workbench import misses
+from crmlang.workbench.explain import misses
 from tests import naive
 from tests.conftest import ROOT
 from tests.generate import random_dna, random_module

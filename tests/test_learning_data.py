@@ -21,7 +21,7 @@ MATRICES = ">MA1.1 Pou5f1::Sox2\n9 0 0\n0 9 0\n0 0 9\n1 1 1.23456\n"
 
 
 def names_of(sequences):
-    return sequences.records.names
+    return list(sequences.records.names)
 
 
 def refusal(call, *args, **options):

@@ -110,7 +110,7 @@ def test_python_sources(write):
 
 @pytest.mark.parametrize("ids", ["1E5\r\n007\r\n", "007, 1e5", "gene,value\n007,3\n\n1e5,4\n"])
 def test_id_lists(ids, write):
-    assert read_all(CLEAN, ids=write("ids.txt", ids)).records.names == ["007", "1e5"]
+    assert [*read_all(CLEAN, ids=write("ids.txt", ids)).records.names] == ["007", "1e5"]
 
 
 def test_ids_that_name_nothing_are_told(caplog):

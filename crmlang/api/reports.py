@@ -11,7 +11,7 @@ from crmlang.model.spec import ModelNames, ResolvedSpec
 if TYPE_CHECKING:
     from crmlang.io.sources import Reading, Source
     from crmlang.learn.result import Learned
-    from crmlang.workbench.assessment import Assessment
+    from crmlang.workbench.assess.assessment import Assessment
 
 DEFAULT_MAPS = 100
 MOST_MAPS = 5000
@@ -35,7 +35,7 @@ def write_report(
     """
     from crmlang.io.sources import read_all, stream
     from crmlang.report.page import pages
-    from crmlang.workbench.assessment import Assessment
+    from crmlang.workbench.assess.assessment import Assessment
     from crmlang.workers import Workers
 
     if not 1 <= maps <= MOST_MAPS:

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from crmlang.io.sources import Reading, Source
     from crmlang.io.table import Table
     from crmlang.learn.inputs import Inputs
-    from crmlang.workbench.assessment import Assessment
-    from crmlang.workbench.variants import VariantTable
+    from crmlang.workbench.assess.assessment import Assessment
+    from crmlang.workbench.variants.table import VariantTable
 
 
 def explain(
@@ -27,7 +27,7 @@ def explain(
 ) -> Table:
     """For each record and model, its best match, or its nearest miss and the lines that fail."""
     from crmlang.api.runs import collect
-    from crmlang.workbench.explain import explain_tables
+    from crmlang.workbench.explain.table import explain_tables
 
     return collect(partial(explain_tables, model=model), spec, sequences, reading, threads)
 
@@ -49,7 +49,7 @@ def assess(
     `pairs` are the pairs of sites whose spacing is counted, up to `max_gap` bases apart.
     """
     from crmlang.learn.inputs import read_dataset
-    from crmlang.workbench import assessment
+    from crmlang.workbench.assess import assessment
     from crmlang.workers import Workers
 
     spec.select(model)  # a wrong name should not wait for the reading
@@ -74,7 +74,7 @@ def variants(
     An hmm or ensemble scores `flank` bases on each side (100). With `regions` or `genes`, any
     model scores each whole region that holds the allele.
     """
-    from crmlang.workbench.variants import DEFAULT_FLANK, variant_table
+    from crmlang.workbench.variants.table import DEFAULT_FLANK, variant_table
     from crmlang.workers import Workers
 
     flank = DEFAULT_FLANK if flank is None else flank

@@ -13,6 +13,7 @@ from crmlang.diagnostics import CrmError, Span, error
 from crmlang.io import fasta_state as field
 from crmlang.io import sequences
 from crmlang.io.sequences import OPEN, SEPARATOR, Records, Sequences
+from crmlang.io.text import Text
 from crmlang.native import Kernel
 
 _strip = Kernel("crmlang.io.letter_kernels", "strip_fasta")
@@ -102,7 +103,7 @@ class _Splitter:
 
     def _chunk(self, letters: Bytes, names: bytes, starts: Ints, last_end: int) -> Sequences:
         ends = np.append(starts[1:] - 1, last_end)
-        texts = names.decode(errors="surrogateescape").split("\n")[: len(starts)]
+        texts = Text.lines(names + b"\n")[: len(starts)]
         origin, self._origin = self._origin, self._origin + len(letters)
         chunk = Sequences(letters, Records(texts, starts, ends, ends), origin)
         return chunk.cut(origin, chunk.stop)

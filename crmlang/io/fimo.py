@@ -11,11 +11,12 @@ import numpy as np
 from crmlang import files, limits
 from crmlang.arrays import Floats, Ints
 from crmlang.diagnostics import Span, error, suggest
-from crmlang.io.regions import split_fields
+from crmlang.io.cells import read_cells
 from crmlang.io.sequences import Sequences, reverse_complement
 from crmlang.model.motif import Motif
 
 _NEEDED = ("motif_id", "sequence_name", "start", "stop", "strand", "score")
+_MOST_COLUMNS = 16
 _OLD_NAMES = {"pattern_name": "motif_id"}  # in tables of older versions
 _PLAIN_LETTERS = bytes.maketrans(b"acgtuU", b"ACGTTT")
 _COORDINATES = "run FIMO on these very records, with --no-pgc if their names look like chr1:5-90"
@@ -42,7 +43,7 @@ def read_fimo(
     """
     motif_at = {motif.name: at for at, motif in enumerate(motifs)}
     motif_at |= {key: at for at, key in enumerate(ids)}
-    names, starts = sequences.records.names, (sequences.records.starts - sequences.origin).tolist()
+    names, starts = list(sequences.records.names), sequences.text.starts.tolist()
     record_at, uses = {name: at for at, name in enumerate(names)}, Counter(names)
     texts, hits = [text.translate(_PLAIN_LETTERS) for text in sequences.texts()], {}
     for row in _rows(path):
@@ -83,19 +84,20 @@ def _check(row: _Row, width: int, text: bytes) -> None:
 
 def _rows(path: files.PathLike) -> Iterator[_Row]:
     name, header = files.label(path), list[str]()
-    for number, line in enumerate(files.read_lines(path, limits.TEXT_FILE_BYTES), 1):
-        span = Span(name, number, source=line.rstrip("\n"))
-        cells = split_fields(span.source)
-        if "strand" in line.lower() and (columns := _columns(cells)):
-            header = columns  # joined tables repeat it
-        elif header and any(cells) and not cells[0].startswith("#"):
-            yield _row(dict(zip(header, cells, strict=False)), span)
+    for block in read_cells(path, _MOST_COLUMNS, limits.TEXT_FILE_BYTES, indented=False):
+        for number, line, cells in zip(
+            block.numbers.tolist(), block.lines, block.rows(), strict=True
+        ):
+            if "strand" in line.lower() and (columns := _columns(cells)):
+                header = columns  # joined tables repeat it
+            elif header and not cells[0].startswith("#"):
+                yield _row(dict(zip(header, cells, strict=True)), Span(name, number, source=line))
     if not header:
         hint = f"FIMO's fimo.tsv has the columns {', '.join(_NEEDED)}"
         raise error("not-fimo", "the file has no header row of a FIMO table", Span(name, 1), hint)
 
 
-def _columns(cells: list[str]) -> list[str]:
+def _columns(cells: Sequence[str]) -> list[str]:
     """Empty unless these cells are a header."""
     names = [re.sub(r"[\s.]+", "_", cell.lstrip("# ").lower()) for cell in cells]
     names = [_OLD_NAMES.get(name, name) for name in names]

@@ -45,6 +45,15 @@ def encode(letters: Bytes, codes: Bytes, masked: int) -> int:
     return 0
 
 
+@jit
+def turn(letters: Bytes, starts: Ints, ends: Ints, complements: Bytes) -> int:
+    for row in range(len(starts)):
+        for offset in range((ends[row] - starts[row] + 1) // 2):
+            left, right = np.uint64(starts[row] + offset), np.uint64(ends[row] - 1 - offset)
+            letters[left], letters[right] = complements[letters[right]], complements[letters[left]]
+    return 0
+
+
 @llvm
 def _copy_vector(_typing: Any, source: Any, _at: Any, target: Any, _to: Any) -> Any:
     """Copies one vector of bytes. Returns a bit for each that is not a letter."""

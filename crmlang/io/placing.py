@@ -7,23 +7,33 @@ from crmlang.io.sequences import Records
 from crmlang.io.table import Column, Labels
 
 
+def positions(
+    records: Records, record: Ints, start: Ints, end: Ints, minus: Ints | Flags
+) -> tuple[Ints, Ints, Ints | Flags]:
+    """In the record or, for one that was cut from a genome, in that."""
+    if (places := records.places) is None:
+        origin = records.starts[record if len(records) > 1 else slice(1)]
+        return start - origin, end - origin, minus
+    reverse = places.reverse[record]
+    shift = (places.starts + np.where(places.reverse, records.ends, -records.starts))[record]
+    first, last = np.where(reverse, -end, start), np.where(reverse, -start, end)
+    return shift + first, shift + last, minus ^ reverse
+
+
+def extent(
+    records: Records, record: Ints, start: Ints, end: Ints, minus: Ints | Flags
+) -> dict[str, Column]:
+    """The columns `start end strand`."""
+    start, end, minus = positions(records, record, start, end, minus)
+    return {"start": start, "end": end, "strand": Labels.strands(minus)}
+
+
 def place(
     records: Records, record: Ints, start: Ints, end: Ints, minus: Ints | Flags
 ) -> dict[str, Column]:
-    """The columns `sequence start end strand`: in the genome, for records cut from one."""
-    origin, places = records.starts[record], records.places
-    if places is None:
-        names, start, end = records.names, start - origin, end - origin
-    else:
-        names, reverse, offset = places.chromosomes, places.reverse[record], places.starts[record]
-        far_end = records.ends[record]
-        start, end = (
-            offset + np.where(reverse, far_end - end, start - origin),
-            offset + np.where(reverse, far_end - start, end - origin),
-        )
-        minus = minus ^ reverse
-    sequence = Labels(record, names)
-    return {"sequence": sequence, "start": start, "end": end, "strand": Labels.strands(minus)}
+    """The columns `sequence start end strand`."""
+    names = records.places.chromosomes if records.places else records.names
+    return {"sequence": Labels(record, names), **extent(records, record, start, end, minus)}
 
 
 def region_column(records: Records, record: Ints) -> dict[str, Column]:

@@ -2,14 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from crmlang import files, limits
 from crmlang.diagnostics import Span, error, remarks
-from crmlang.io.regions import Region, split_fields
+from crmlang.io.cells import read_cells
+from crmlang.io.region_columns import Regions
 from crmlang.io.sequences import Sequences
+from crmlang.wording import listed
 
 Ids = files.PathLike | Iterable[str]
 
@@ -19,16 +21,18 @@ class Selection:
 
     def __init__(self, ids: Ids) -> None:
         if isinstance(ids, str | os.PathLike):
-            self._path, listed = files.label(ids), read_ids(ids)
+            self._path, names = files.label(ids), read_ids(ids)
         else:
-            self._path, listed = "the id list", list(map(str, ids))
-        self._wanted = {name.casefold(): name for name in listed}
+            self._path, names = "the id list", list(map(str, ids))
+        self._wanted = {name.casefold(): name for name in names}
         self._missing = dict(self._wanted)
 
-    def of_regions(self, regions: Sequence[Region]) -> list[Region]:
-        chosen = [region for region in regions if any([self._wants(n) for n in region.names])]
+    def of_regions(self, regions: Regions) -> Regions:
+        pairs = zip(regions.names, regions.aliases, strict=True)
+        known = ([name, *aliases.split("\t")] if aliases else [name] for name, aliases in pairs)
+        chosen = np.flatnonzero([sum(map(self._wants, names)) for names in known])
         self._report()
-        return chosen
+        return regions.take(chosen)
 
     def of_chunks(self, chunks: Iterable[Sequences]) -> Iterator[Sequences]:
         origin = 0
@@ -51,7 +55,7 @@ class Selection:
 
     def _report(self) -> None:
         missing = list(self._missing.values())
-        some = ", ".join(missing[:5]) + (", ..." if len(missing) > 5 else "")
+        some = listed(missing)
         if len(missing) == len(self._wanted):
             message = f"no id of the list names a record: {some or 'the list is empty'}"
             raise error("unknown-id", message, Span(self._path))
@@ -62,10 +66,10 @@ class Selection:
 
 def read_ids(path: files.PathLike) -> list[str]:
     """The first word of each line; or every word, if there is just one line."""
-    lines = (line.strip() for line in files.read_lines(path, limits.TEXT_FILE_BYTES))
-    rows = [line for line in lines if line and not line.startswith("#")]
-    if len(rows) == 1:
-        cells = re.split(r'[\s,;"]+', rows[0])
+    blocks = read_cells(path, 1, limits.TEXT_FILE_BYTES)
+    rows = [cells.take(~cells.lines.starts_with(b"#")) for cells in blocks]
+    if sum(map(len, rows)) == 1:
+        ids = re.split(r'[\s,;"]+', "".join(cells.lines.whole for cells in rows))
     else:
-        cells = [split_fields(row)[0] for row in rows]
-    return [words[0] for cell in cells if (words := cell.lstrip(">").split())]
+        ids = [cell for cells in rows for cell in cells[0]]
+    return [words[0] for cell in ids if (words := cell.lstrip(">").split())]

@@ -7,27 +7,32 @@ short records and one chromosome are the same thing to a kernel, and no hit span
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 from attrs import evolve, frozen
 
 from crmlang.arrays import Bytes, Flags, Ints, running_starts
+from crmlang.io.text import LINE_FEED, Text
 from crmlang.native import Kernel
 
 OTHER = 4  # A, C, G and T are 0 to 3
-SEPARATOR = ord("\n")
+SEPARATOR = LINE_FEED
 OPEN = 1 << 60  # the end of a record that goes on in the next chunk
 CHUNK_SIZE = 1 << 22
 
-Text = TypeVar("Text", bytes, bytearray)
 
 _encode = Kernel("crmlang.io.letter_kernels", "encode")
+_turn = Kernel("crmlang.io.letter_kernels", "turn")
 _COMPLEMENTS = bytes.maketrans(b"ACGTUMRYKVHDBacgtumrykvhdb", b"TGCAAKYRMBDHVtgcaakyrmbdhv")
 
 
-def reverse_complement(letters: Text) -> Text:
+def reverse_complement(letters: bytes) -> bytes:
     return letters[::-1].translate(_COMPLEMENTS)
+
+
+def turn(rows: Text) -> None:
+    """Makes each row its reverse complement, in place."""
+    _turn(rows.data, rows.starts, rows.ends, np.frombuffer(_COMPLEMENTS, np.uint8))
 
 
 def encode(letters: Bytes, masked: bool = False) -> Bytes:
@@ -41,7 +46,7 @@ def encode(letters: Bytes, masked: bool = False) -> Bytes:
 class Places:
     """Where records were cut from a genome."""
 
-    chromosomes: list[str]
+    chromosomes: Text
     starts: Ints
     reverse: Flags  # the record is the reverse complement of its region
 
@@ -50,17 +55,17 @@ class Places:
 class Records:
     """Consecutive records. `starts`, `ends` and `tss` are points on the axis."""
 
-    names: list[str]
+    names: Text
     starts: Ints
     ends: Ints
     tss: Ints
     places: Places | None = None
 
     @classmethod
-    def laid_out(cls, names: list[str], lengths: Ints, origin: int = 0) -> "Records":
+    def laid_out(cls, names: Sequence[str], lengths: Ints, origin: int = 0) -> "Records":
         """Records of these lengths, each with its TSS at its right end."""
         starts = origin + running_starts(lengths + 1)[:-1]
-        return cls(names, starts, starts + lengths, starts + lengths)
+        return cls(Text.of(names), starts, starts + lengths, starts + lengths)
 
     @classmethod
     def joined(cls, parts: Sequence["Records"]) -> "Records":
@@ -72,7 +77,7 @@ class Records:
         parts = [p[: int(np.searchsorted(p.starts, c))] for p, c in zip(parts, cuts, strict=True)]
         places = [part.places for part in parts if part.places]
         return cls(
-            [name for part in parts for name in part.names],
+            Text.joined(part.names for part in parts),
             np.concatenate([part.starts for part in parts]),
             np.concatenate([part.ends for part in parts]),
             np.concatenate([part.tss for part in parts]),
@@ -84,11 +89,11 @@ class Records:
 
     def __getitem__(self, which: slice | Ints) -> "Records":
         places = self.places and Places(
-            _pick(self.places.chromosomes, which),
+            self.places.chromosomes[which],
             self.places.starts[which],
             self.places.reverse[which],
         )
-        names = _pick(self.names, which)
+        names = self.names[which]
         return Records(names, self.starts[which], self.ends[which], self.tss[which], places)
 
     @property
@@ -115,13 +120,9 @@ class Records:
         return evolve(self, starts=self.starts + shift, ends=ends, tss=tss)
 
 
-def _pick(items: list[str], which: slice | Ints) -> list[str]:
-    return items[which] if isinstance(which, slice) else [items[i] for i in which.tolist()]
-
-
 def _joined_places(parts: list[Places]) -> Places:
     return Places(
-        [name for part in parts for name in part.chromosomes],
+        Text.joined(part.chromosomes for part in parts),
         np.concatenate([part.starts for part in parts]),
         np.concatenate([part.reverse for part in parts]),
     )
@@ -137,12 +138,12 @@ class Sequences:
     masked: bool = False
 
     @classmethod
-    def of(
-        cls, names: list[str], texts: Sequence[bytes | bytearray], origin: int = 0
-    ) -> "Sequences":
-        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-        letters = np.frombuffer(b"\n".join([*texts, b""]), np.uint8)
-        return cls(letters, Records.laid_out(names, lengths, origin), origin)
+    def of(cls, names: Sequence[str], texts: Sequence[bytes]) -> "Sequences":
+        return cls.of_text(names, Text.of_bytes(texts))
+
+    @classmethod
+    def of_text(cls, names: Sequence[str], packed: Text, origin: int = 0) -> "Sequences":
+        return cls(packed.data, Records.laid_out(names, packed.lengths, origin), origin)
 
     @classmethod
     def joined(cls, parts: Sequence["Sequences"]) -> "Sequences":
@@ -172,18 +173,23 @@ class Sequences:
     def moved_to(self, origin: int) -> "Sequences":
         return evolve(self, records=self.records.moved(origin - self.origin), origin=origin)
 
-    def texts(self, which: slice | Ints = slice(None)) -> list[bytes]:
-        """The letters of whole records."""
-        view = self.letters.data
-        starts, ends = (at[which] - self.origin for at in (self.records.starts, self.records.ends))
-        return [bytes(view[a:b]) for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+    @property
+    def text(self) -> Text:
+        """The letters of the records, which must all be whole."""
+        return Text(
+            self.letters, self.records.starts - self.origin, self.records.ends - self.origin
+        )
 
-    def take(self, indices: Ints, origin: int = 0) -> "Sequences":
+    def texts(self) -> list[bytes]:
+        view, text = self.letters.data, self.text
+        return [
+            bytes(view[a:b]) for a, b in zip(text.starts.tolist(), text.ends.tolist(), strict=True)
+        ]
+
+    def take(self, indices: Ints) -> "Sequences":
         """These whole records, laid out anew."""
-        chosen = self.records[indices]
-        packed = Sequences.of(chosen.names, self.texts(indices), origin)
-        records = chosen.moved(packed.records.starts - chosen.starts)
-        return Sequences(packed.letters, records, origin, self.masked)
+        chosen, packed = self.records[indices], self.text[indices].packed()
+        return Sequences(packed.data, chosen.moved(packed.starts - chosen.starts), 0, self.masked)
 
     def chunks(self) -> Iterator["Sequences"]:
         for start in range(self.origin, self.stop, CHUNK_SIZE):

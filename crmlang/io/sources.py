@@ -58,7 +58,7 @@ def prepare(chunks: Iterable[Sequences], options: Reading) -> Iterator[Sequences
         from crmlang.io.regions import read_regions
 
         regions = selection.of_regions(read_regions(path)) if selection else read_regions(path)
-        chunks = cut_regions(chunks, regions, files.label(path), _flanks(options)).chunks()
+        chunks = cut_regions(chunks, regions, files.label(path), _flanks(options))
     elif selection:
         chunks = selection.of_chunks(chunks)
     for chunk in chunks:

@@ -2,6 +2,7 @@
 
 from collections import namedtuple
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,11 +11,13 @@ from numpy.typing import NDArray
 
 from crmlang import files
 from crmlang.arrays import Flags, Ints, ranges, running_starts
+from crmlang.io.text import Text
 
 if TYPE_CHECKING:
     import pandas
 
 _SHOWN_ROWS = 10
+_STRANDS = ("+", "-")
 
 
 @frozen(eq=False)
@@ -29,8 +32,16 @@ class Labels:
         return cls(np.arange(len(names)), names)
 
     @classmethod
+    def repeated(cls, name: str, rows: int) -> "Labels":
+        return cls(np.zeros(rows, np.int64), [str(name)])
+
+    @classmethod
     def strands(cls, minus: Ints | Flags) -> "Labels":
-        return cls(minus.astype(np.int64, copy=False), ("+", "-"))
+        return cls(minus.astype(np.int64, copy=False), _STRANDS)
+
+    @property
+    def text(self) -> Text:
+        return Text.of(self.names)[self.codes]
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -73,12 +84,17 @@ class Table:
     def __getitem__(self, name: str) -> NDArray[Any]:
         column = self.columns[name]
         if isinstance(column, Labels):
-            return np.array(column.names, object)[column.codes]
+            return np.array(list(column.names), object)[column.codes]
+        return column
+
+    def labels(self, name: str) -> Labels:
+        """A column of text, as it is held."""
+        column = self.columns[name]
+        assert isinstance(column, Labels)
         return column
 
     def __iter__(self) -> Iterator[Any]:
-        row = namedtuple("Row", list(self.columns), rename=True)  # type: ignore[misc]
-        return map(row, *(self[name].tolist() for name in self.columns))
+        return map(_row_type(*self.columns), *(self[name].tolist() for name in self.columns))
 
     def __repr__(self) -> str:
         from crmlang.io.writers import render
@@ -120,12 +136,17 @@ class Table:
             stream.write(text)
 
 
+@lru_cache
+def _row_type(*names: str) -> Any:
+    return namedtuple("Row", names, rename=True)
+
+
 def _joined(parts: list[Column]) -> Column:
     labelled = [part for part in parts if isinstance(part, Labels)]
     if not labelled:
         return np.concatenate(parts)  # type: ignore[arg-type]
-    if all(part.names == labelled[0].names for part in labelled):
+    if all(part.names is labelled[0].names for part in labelled):
         return Labels(np.concatenate([part.codes for part in labelled]), labelled[0].names)
     firsts = running_starts(np.array([len(part.names) for part in labelled]))
     codes = [part.codes + first for part, first in zip(labelled, firsts, strict=False)]
-    return Labels(np.concatenate(codes), [name for part in labelled for name in part.names])
+    return Labels(np.concatenate(codes), Text.joined(Text.of(part.names) for part in labelled))

@@ -1,81 +1,66 @@
-"""Writes rows of numbers and text as bytes."""
-
-import math
+"""Works on rows of bytes, each of which is `data[starts[row]:ends[row]]`."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from crmlang.arrays import Bytes, Floats, Ints
-from crmlang.io.text_kinds import DECIMAL, INTEGER, LITERAL, TEXT
+from crmlang.arrays import Bytes, Ints
 from crmlang.native.jit import jit
 
-ZERO, MINUS, PLUS, POINT, EXPONENT = b"0-+.e"
-_DECIMALS, _SCIENTIFIC_DECIMALS = 4, 5
-_TEN = np.uint64(10)
+ZERO, NINE = b"09"
+_MOST_DIGITS = 18
+_MIXER = 0x2545F4914F6CDD1D
 
 
 @jit
-def spell(
-    steps: Ints, ints: Ints, floats: Floats, pool: Bytes, missing: int, out: Bytes, edges: Ints
+def copy_rows(data: Bytes, starts: Ints, ends: Ints, target: Bytes, places: Ints) -> int:
+    for row in range(len(starts)):
+        start, place = np.uint64(starts[row]), np.uint64(places[row])
+        for offset in range(ends[row] - starts[row]):
+            target[place + np.uint64(offset)] = data[start + np.uint64(offset)]
+    return 0
+
+
+@jit
+def number_rows(
+    data: Bytes, starts: Ints, ends: Ints, table: NDArray[np.int32], codes: Ints, firsts: Ints
 ) -> int:
-    """A step is (kind, start in the pool, length or column). `pool[:missing]` stands for NaN."""
-    at = 0
-    for row in range(len(edges) - 1):
-        for step in range(len(steps)):
-            kind, start, column = steps[step, 0], steps[step, 1], steps[step, 2]
-            if kind == LITERAL:
-                at = _copy(pool, start, start + column, out, at)
-            elif kind == TEXT:
-                at = _copy(pool, start + ints[column, row], start + ints[column + 1, row], out, at)
-            elif kind == INTEGER:
-                at = _fixed(ints[column, row], 0, out, at)
-            elif not math.isfinite(floats[column, row]):
-                at = _copy(pool, 0, missing, out, at)
-            elif kind == DECIMAL and abs(floats[column, row]) < 1e14:
-                scaled = int(np.rint(floats[column, row] * 10**_DECIMALS))
-                at = _fixed(scaled, _DECIMALS, out, at)
-            else:
-                at = _scientific(floats[column, row], out, at)
-        edges[row + 1] = at
-    return int(at)
+    """Equal rows get one code, and `firsts` the first row of each. Returns how many there are.
+
+    `table` is a hash table of codes plus 1, with a power of two of cells.
+    """
+    count, mask = 0, len(table) - 1
+    for row in range(len(starts)):
+        key = 0
+        for at in range(starts[row], ends[row]):
+            key = (key ^ data[np.uint64(at)]) * _MIXER
+        cell = key >> 32 & mask
+        while table[cell] and not _equal(data, starts, ends, row, firsts[table[cell] - 1]):
+            cell = (cell + 1) & mask
+        if not table[cell]:
+            firsts[count] = row
+            count += 1
+            table[cell] = count
+        codes[row] = table[cell] - 1
+    return count
 
 
 @jit
-def _copy(pool: Bytes, start: int, stop: int, out: Bytes, at: int) -> int:
-    while start < stop:
-        out[np.uint64(at)] = pool[np.uint64(start)]
-        start, at = start + 1, at + 1
-    return at
+def _equal(data: Bytes, starts: Ints, ends: Ints, row: int, other: int) -> bool:
+    length, offset = ends[row] - starts[row], 0
+    if length != ends[other] - starts[other]:
+        return False
+    while offset < length and data[starts[row] + offset] == data[starts[other] + offset]:
+        offset += 1
+    return bool(offset == length)
 
 
 @jit
-def _fixed(value: int, decimals: int, out: Bytes, at: int) -> int:
-    """Writes `value / 10**decimals`."""
-    if value < 0:
-        out[at] = MINUS
-        at += 1
-    rest = np.uint64(abs(value))
-    digits, power = 1, _TEN
-    while digits < 19 and (rest >= power or digits <= decimals):
-        digits, power = digits + 1, power * _TEN
-    stop = place = at + digits + (decimals > 0)
-    for digit in range(digits):
-        if decimals and digit == decimals:
-            place -= 1
-            out[np.uint64(place)] = POINT
-        place -= 1
-        out[np.uint64(place)] = ZERO + rest % _TEN
-        rest //= _TEN
-    return stop
-
-
-@jit
-def _scientific(value: float, out: Bytes, at: int) -> int:
-    exponent = math.floor(math.log10(abs(value))) if value else 0
-    half = float(-exponent // 2)  # in one step, the power could overflow
-    mantissa = value * math.pow(10.0, half) * math.pow(10.0, -exponent - half)
-    scaled = int(np.rint(mantissa * 10**_SCIENTIFIC_DECIMALS))
-    if abs(scaled) >= 10 ** (_SCIENTIFIC_DECIMALS + 1):
-        scaled, exponent = scaled // 10, exponent + 1
-    at = _fixed(scaled, _SCIENTIFIC_DECIMALS, out, at)
-    out[at], out[at + 1], out[at + 2] = EXPONENT, MINUS if exponent < 0 else PLUS, ZERO
-    return _fixed(abs(exponent), 0, out, at + 2 + (abs(exponent) < 10))
+def read_digits(data: Bytes, starts: Ints, ends: Ints, numbers: Ints) -> int:
+    for row in range(len(starts)):
+        number, plain = 0, ends[row] > starts[row]
+        for at in range(starts[row], ends[row]):
+            plain &= ZERO <= data[at] <= NINE
+            if at - starts[row] < _MOST_DIGITS:
+                number = 10 * number + data[at] - ZERO
+        numbers[row] = number if plain else -1
+    return 0

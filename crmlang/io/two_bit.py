@@ -7,9 +7,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from crmlang import files
+from crmlang.arrays import Ints
 from crmlang.diagnostics import Span, error
 from crmlang.io import sequences
 from crmlang.io.sequences import Records, Sequences
+from crmlang.io.text import Text
 
 _SIGNATURE = bytes.fromhex("4327411a")
 
@@ -40,19 +42,24 @@ class TwoBit:
             raise error("unreadable", f"cannot read {path}: it is truncated or damaged") from None
         lengths: dict[str, int] = self._file.chroms()
         self.lengths = {name: lengths[name] for name in names or lengths}
-        self._origin = origin
+        self._names, self._origin = list(self.lengths), origin
 
-    def letters(self, name: str, start: int, stop: int) -> bytes:
+    def _letters(self, name: str, start: int, stop: int) -> bytes:
         stop = min(stop, self.lengths[name])
         # py2bit answers an empty interval with the whole chromosome.
         return bytes(self._file.sequence(name, start, stop), "ascii") if start < stop else b""
+
+    def stretches(self, records: Ints, starts: Ints, stops: Ints) -> Text:
+        """Each as far as its record goes. Records are counted as in `lengths`."""
+        names = map(self._names.__getitem__, records.tolist())
+        return Text.of_bytes(list(map(self._letters, names, starts.tolist(), stops.tolist())))
 
     def __iter__(self) -> Iterator[Sequences]:
         origin, size = self._origin, sequences.CHUNK_SIZE
         for name, length in self.lengths.items():
             records = Records.laid_out([name], np.array([length]), origin)
             for start in range(0, length + 1, size):
-                text = self.letters(name, start, start + size) + b"\n" * (start + size > length)
+                text = self._letters(name, start, start + size) + b"\n" * (start + size > length)
                 yield Sequences(np.frombuffer(text, np.uint8), records, origin + start)
             origin += length + 1
 

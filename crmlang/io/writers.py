@@ -10,8 +10,9 @@ import numpy as np
 from crmlang import files
 from crmlang.arrays import running_starts
 from crmlang.diagnostics import error
+from crmlang.io.spelling import Piece, Scientific, escaped, spell
 from crmlang.io.table import Labels, Table
-from crmlang.io.text import Piece, Scientific, Text, spell
+from crmlang.io.text import Text
 
 _ENDINGS = {".bed": "bed", ".gff": "gff3", ".gff3": "gff3", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 _ENDINGS |= {".bedgraph": "bedgraph", ".bdg": "bedgraph", ".bg": "bedgraph"}
@@ -56,7 +57,7 @@ def _in_gff(text: str) -> str:
 def _cell(table: Table, name: str, escape: Callable[[str], str] = _plain) -> Piece:
     column = table.columns[name]
     if isinstance(column, Labels):
-        return Text.of(column, escape)
+        return escaped(column, escape)
     return Scientific(column) if name in _TINY_NUMBERS else column
 
 
@@ -65,7 +66,7 @@ def _with_infinities(cell: Piece) -> Piece:
     if not isinstance(cell, np.ndarray) or cell.dtype.kind != "f" or not np.isinf(cell).any():
         return cell
     words = Labels(np.isposinf(cell) + 2 * np.isneginf(cell), ("", "inf", "-inf"))
-    return spell([cell, Text.of(words, _plain)], len(cell))
+    return spell([cell, escaped(words, _plain)], len(cell))
 
 
 def _separated(pieces: Iterable[Piece], separator: str) -> list[Piece]:
@@ -151,7 +152,7 @@ def _gff3(table: Table, first_row: int) -> tuple[str, Text]:
             pieces += f";{other}=", _cell(table, other, _in_gff)
     pieces.append("\n")
     if sites is not None and isinstance(sequence, Text):
-        line = _gff_line(sites, sequence.take(sites["match"]), "TF_binding_site")
+        line = _gff_line(sites, sequence[sites["match"]], "TF_binding_site")
         line += "Parent=match", ids[sites["match"]], ";Name=", _cell(sites, "motif", _in_gff)
         line += ";site=", _cell(sites, "site", _in_gff), "\n"
         pieces.append(spell(line, len(sites), ".").grouped(table.first_sites))

@@ -13,9 +13,11 @@ from crmlang.hits.layout import Hits
 from crmlang.io.fimo import read_fimo
 from crmlang.io.sequences import Sequences
 from crmlang.io.sources import Reading, Source, read_all
+from crmlang.io.text import Text
 from crmlang.learn.candidates import Candidates
 from crmlang.learn.dataset import Dataset
 from crmlang.learn.shuffling import shuffle
+from crmlang.wording import listed
 
 MOST_BASES = 200_000_000
 SHUFFLES_PER_POSITIVE = 2
@@ -167,8 +169,7 @@ def _without_positives(negatives: Sequences, positives: Sequences) -> Sequences:
         (copies & ~repeats, "kept as negatives, though positives of other names have the same DNA"),
     ):
         if names := negatives.records[np.flatnonzero(which)].names:
-            some = ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")
-            remarks.warning(f"{which.sum():,} of the records are {news}: {some}")
+            remarks.warning(f"{which.sum():,} of the records are {news}: {listed(names)}")
     return negatives.take(np.flatnonzero(~repeats))
 
 
@@ -182,6 +183,6 @@ def _with_shuffles(
     source = np.r_[np.tile(np.arange(count), rounds), np.sort(random.permutation(count)[:rest])]
     shuffles = shuffle(positives.take(source), random)
     names = [f"{name}_shuffle{i // count + 1}" for i, name in enumerate(shuffles.records.names)]
-    shuffles = evolve(shuffles, records=evolve(shuffles.records, names=names))
+    shuffles = evolve(shuffles, records=evolve(shuffles.records, names=Text.of(names)))
     data = Dataset.of(positives, shuffles)
     return evolve(data, family=np.r_[np.arange(count), source], shuffled=True)

@@ -7,8 +7,8 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from crmlang.diagnostics import printable
-from crmlang.workbench.assessment import Assessment, ModelAssessment
-from crmlang.workbench.spacing import Spacing
+from crmlang.workbench.assess.assessment import Assessment, ModelAssessment
+from crmlang.workbench.assess.spacing import Spacing
 
 _BARS = " .▁▂▃▄▅▆▇█"
 _BINS = 50

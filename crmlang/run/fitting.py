@@ -18,8 +18,8 @@ from crmlang.io.sequences import Sequences
 from crmlang.model.background import UNIFORM
 from crmlang.model.spec import ResolvedSpec
 from crmlang.model.writing import with_numbers
-from crmlang.run.hmms import listed
 from crmlang.syntax import nodes
+from crmlang.wording import listed
 from crmlang.workers import Workers
 
 

@@ -17,7 +17,7 @@ from crmlang.hmm.network import Network
 from crmlang.hmm.numbers import Arithmetic
 from crmlang.hmm.sweeps import Candidates, Wanted
 from crmlang.hmm.tracks import Alphabet, chain_bits
-from crmlang.io.placing import place, region_column
+from crmlang.io.placing import extent, place, region_column
 from crmlang.io.sequences import Sequences
 from crmlang.io.table import Column, Labels, Table
 from crmlang.model.background import UNIFORM
@@ -25,6 +25,7 @@ from crmlang.model.hmm import LEAST_POSTERIOR
 from crmlang.model.motif import SCORE_TOLERANCE
 from crmlang.model.spec import ResolvedSpec
 from crmlang.syntax import nodes
+from crmlang.wording import listed
 from crmlang.workers import Workers
 
 MODULE_GAP = 100
@@ -125,7 +126,6 @@ class Hmms:
         records = sequences.records
         start, end = sites.start + sequences.origin, sites.end + sequences.origin
         record = records.index_at(start)
-        where = place(records, record, start, end, sites.minus)
         motif = Labels(sites.motif, [str(motif.name) for motif in self.motifs])
         if not how.modules:
             votes = {"votes": sites.votes} if isinstance(self.model, nodes.Ensemble) else {}
@@ -135,16 +135,22 @@ class Hmms:
                 "posterior": sites.posterior,
                 "bits": bits,
             }
-            columns = {**where, "model": self._name(len(start)), **own, **votes}
+            where = place(records, record, start, end, sites.minus)
+            columns = {
+                **where,
+                "model": Labels.repeated(self.model.name, len(start)),
+                **own,
+                **votes,
+            }
             return Table({**columns, **region_column(records, record)}), start
         module = clusters(start, end, record, _distance(how) or 0)
         first = np.flatnonzero(np.diff(module, prepend=-1))
-        del where["sequence"]
+        where = extent(records, record, start, end, sites.minus)
         parts = Table({"match": module, "site": motif, "motif": motif, **where, "score": bits})
         start, end, record = start[first], np.maximum.reduceat(end, first), record[first]
         columns = {
             **place(records, record, start, end, np.zeros(len(first), bool)),
-            "model": self._name(len(first)),
+            "model": Labels.repeated(self.model.name, len(first)),
             "score": np.add.reduceat(sites.score * bits, first),
             **region_column(records, record),
         }
@@ -178,19 +184,12 @@ class Hmms:
             for network in self._decoders
         ]
 
-    def _name(self, rows: int) -> Column:
-        return Labels(np.zeros(rows, int), [str(self.model.name)])
-
     def _report_impossible(self, sequences: Sequences, bits: Floats) -> None:
         names = sequences.records[np.flatnonzero(bits == -np.inf)].names
-        if any(names) and not self._warned:
+        if names.lengths.any() and not self._warned:
             self._warned = True
             consequence = "such a record has a probability of 0, and no sites"
             remarks.warning(f"'{self.model.name}' cannot produce {listed(names)}: {consequence}")
-
-
-def listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if names[5:] else "")
 
 
 def _distance(how: Decoding) -> int | None:

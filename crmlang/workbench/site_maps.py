@@ -12,8 +12,8 @@ from crmlang.model.spec import ResolvedSpec
 from crmlang.run.sites import scanner_for
 from crmlang.syntax import nodes
 from crmlang.workbench.batches import Batch
-from crmlang.workbench.explain import explain_tables
-from crmlang.workbench.placings import stretch_labels
+from crmlang.workbench.explain.table import explain_tables
+from crmlang.workbench.labels import stretch_labels
 from crmlang.workbench.running import ALONE, Rows, Verdicts, decoded_rows
 
 LONGEST_WHOLE = 20_000  # a longer record is shown round each of its best matches

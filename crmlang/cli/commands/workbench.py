@@ -12,7 +12,7 @@ from crmlang.cli import learning, options
 from crmlang.cli.commands.scanning import PLAIN_FORMATS, stream_tables
 
 if TYPE_CHECKING:
-    from crmlang.workbench.assessment import Assessment
+    from crmlang.workbench.assess.assessment import Assessment
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -61,7 +61,7 @@ def assessment_of(
 def explain(arguments: Namespace) -> None:
     """say why each record matches or not"""
     spec = crmlang.load(arguments.spec)
-    from crmlang.workbench.explain import explain_tables
+    from crmlang.workbench.explain.table import explain_tables
 
     stream_tables(partial(explain_tables, model=arguments.model), spec, arguments)
 

@@ -15,7 +15,7 @@ from crmlang.arrays import Flags, Floats
 from crmlang.diagnostics import printable
 from crmlang.report.draw.canvas import COLOURS, FAINT, GREY, house_style, short
 from crmlang.report.page.markup import Html, image
-from crmlang.workbench.spacing import Spacing
+from crmlang.workbench.assess.spacing import Spacing
 
 _BINS = 50
 _STYLE: dict[Any, Any] = {

@@ -16,7 +16,7 @@ from crmlang.report.page.maps import site_maps
 from crmlang.report.page.markup import Html, document, grid, image, section, tag, tiles
 from crmlang.syntax import nodes
 from crmlang.syntax.formatter import format_document
-from crmlang.workbench.assessment import Assessment, ModelAssessment
+from crmlang.workbench.assess.assessment import Assessment, ModelAssessment
 from crmlang.workbench.running import Verdicts, verdicts
 from crmlang.workbench.site_maps import SiteMap, best_maps
 from crmlang.workers import Workers

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from crmlang.arrays import Floats, Ints
+from crmlang.arrays import Floats, Ints, groups
 from crmlang.diagnostics import error
 from crmlang.io.sequences import Records, Sequences
+from crmlang.io.spelling import spell
 from crmlang.io.table import Labels, Table
 from crmlang.model.spec import ModelNames, ResolvedSpec
 from crmlang.run.models import scan_tables
@@ -38,7 +39,7 @@ def significant_scan_tables(
     def numbered(chunk: Sequences) -> Sequences:
         """Names may repeat, so each record goes by its start for now."""
         seen.append(chunk.records)
-        names = list(map(str, chunk.records.starts.tolist()))
+        names = spell([chunk.records.starts], len(chunk))
         return evolve(chunk, records=evolve(chunk.records, names=names))
 
     records, chances = None, dict[str, _Chances]()
@@ -46,15 +47,14 @@ def significant_scan_tables(
     for table in after_all(tables):
         records = records or Records.joined(seen)
         column = "region" if "region" in table.columns else "sequence"
-        record = records.index_at(table[column].astype(np.int64))
-        names, p, e = table["model"], *np.empty((2, len(table)))
-        for name in dict.fromkeys(names.tolist()):
+        record = records.index_at(table.labels(column).text.digits())
+        (kind, names), (p, e) = table.labels("model").text.distinct(), np.empty((2, len(table)))
+        for name, rows in zip(names, groups(kind, len(names)), strict=True):
             if name not in chances:
                 simulator = Simulator(spec, models[name], seed, **decoding)
                 chances[name] = _Chances(simulator, records, workers)
-            rows = names == name
             p[rows], e[rows] = chances[name].of(table["score"][rows], record[rows])
-        named = Labels.each([records.names[index] for index in record.tolist()])
+        named = Labels.each(records.names[record])
         yield with_columns(
             evolve(table, columns={**table.columns, column: named}), "score", p=p, e=e
         )

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from crmlang import limits
 from crmlang.arrays import Floats
 from crmlang.io.sequences import OTHER, Sequences, encode
-from crmlang.io.table import Labels, Table
+from crmlang.io.table import Table
 from crmlang.model.spec import ResolvedSpec
 from crmlang.run.sites import site_tables
 from crmlang.workbench.significance.holding import after_all, with_columns
@@ -32,9 +32,7 @@ def q_site_tables(
 
 
 def _keys(table: Table) -> Keys:
-    motifs = table.columns["motif"]
-    assert isinstance(motifs, Labels)
-    return np.asarray(motifs.codes + 1j * table["p"])
+    return np.asarray(table.labels("motif").codes + 1j * table["p"])
 
 
 class _Runs:

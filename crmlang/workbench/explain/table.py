@@ -4,21 +4,27 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from crmlang.arrays import Flags, Floats, Ints
-from crmlang.io.placing import place
+from crmlang.arrays import Flags, Floats, Ints, running_starts
+from crmlang.io.placing import extent
 from crmlang.io.sequences import Sequences, whole_records
+from crmlang.io.spelling import Piece, spell
 from crmlang.io.table import Column, Labels, Table
+from crmlang.io.text import Text
 from crmlang.model.spec import ModelNames, ResolvedSpec
 from crmlang.run.modules import Modules
 from crmlang.syntax import nodes
 from crmlang.syntax.printer import print_line
+from crmlang.wording import counted
 from crmlang.workbench.batches import Batch, Trial, joined_matches
-from crmlang.workbench.misses import Misses
-from crmlang.workbench.placings import Placings, stretch_labels
+from crmlang.workbench.explain.misses import Misses
+from crmlang.workbench.explain.placings import Placings
+from crmlang.workbench.explain.shortages import Fault, shortages
+from crmlang.workbench.labels import decimals, digits, stretch_labels, worded
 from crmlang.workbench.running import decoded_rows, verdicts
-from crmlang.workbench.shortages import Fault, shortages
 from crmlang.workbench.versions import conditions
 from crmlang.workers import Workers
+
+Remark = tuple[Ints, list[Piece]]  # records, and what is said of each
 
 
 def explain_tables(
@@ -53,16 +59,13 @@ def _explain_module(modules: Modules, index: int, batch: Batch, sequences: Seque
     misses = Placings(crm, batch, Misses(crm, batch).nearest(everyone[~matching]))
     unplaced = np.setdiff1d(everyone[~matching], misses.record, assume_unique=True)
 
-    reasons, first_line = [""] * len(everyone), np.zeros(len(everyone), np.int64)
     places = stretch_labels(batch.records, matches.start, matches.end, matches.minus)
-    for record, where in zip(batch.record_of(matches).tolist(), places, strict=True):
-        reasons[record] = f"matches at {where}"
-    for line, records, faults in (*_faults(misses), *shortages(crm, batch, sequences, unplaced)):
-        quoted = print_line(line)
+    said: list[Remark] = [(batch.record_of(matches), ["matches at ", places])]
+    first_line = np.zeros(len(everyone), np.int64)
+    for line, records, fault in (*_faults(misses), *shortages(crm, batch, sequences, unplaced)):
         first_line[records[first_line[records] == 0]] = line.span.line
-        for record, fault in zip(records.tolist(), faults, strict=True):
-            earlier = reasons[record]
-            reasons[record] = f"{earlier}; {quoted}: {fault}" if earlier else f"{quoted}: {fault}"
+        said.append((records, [f"{print_line(line)}: ", *fault]))
+    reasons = _by_record(said, len(everyone))
 
     shown = joined_matches([matches, misses.matched])
     shown = shown.take(np.argsort(shown.start))
@@ -92,37 +95,48 @@ def _explain_hmm(spec: ResolvedSpec, model: nodes.Model, sequences: Sequences) -
     written = (line for line in model.lines if isinstance(line, nodes.Threshold))
     line = next(written, nodes.Threshold(0))
 
-    def reason(score: float, count: int) -> str:
-        if not np.isfinite(score):
-            return f"{model.name} cannot produce this record"
-        side, decoded = score >= line.bits, f"{count or 'no'} site{'s' * (count != 1)} decoded"
-        if not isinstance(model, nodes.Ensemble):
-            return f"{abs(score):.3g} bits {'above' if side else 'below'} the background; {decoded}"
-        margin = f"{abs(score - line.bits):.3g} {'over' if side else 'short'}"
-        return f"{print_line(line)}: log-odds are {score:.2f} bits, {margin}; {decoded}"
-
-    counts = np.bincount(rows.record, minlength=len(sequences))
-    reasons = list(map(reason, scores.tolist(), counts.tolist()))
-    where = place(sequences.records, rows.record, rows.start, rows.end, rows.minus)
-    del where["sequence"]
+    scored = np.flatnonzero(np.isfinite(scores))
+    lead, counts = scores[scored] - line.bits, np.bincount(rows.record, minlength=len(sequences))
+    if isinstance(model, nodes.Ensemble):
+        opening: list[Piece] = [f"{print_line(line)}: log-odds are ", decimals(scores[scored])]
+        opening, sides = [*opening, " bits, "], (" short", " over")
+    else:
+        opening, sides = [], (" bits below the background", " bits above the background")
+    side = Text.of(sides)[(lead >= 0).astype(np.int64)]
+    decoded = worded(lambda count: counted(count, "site") if count else "no sites", counts[scored])
+    said: list[Remark] = [
+        (scored, [*opening, digits(np.abs(lead)), side, "; ", decoded, " decoded"]),
+        (np.flatnonzero(~np.isfinite(scores)), [f"{model.name} cannot produce this record"]),
+    ]
+    reasons = _by_record(said, len(sequences))
+    where = extent(sequences.records, rows.record, rows.start, rows.end, rows.minus)
     motif, score = rows.table.columns["motif"], rows.table["bits"]
     sites = Table({"match": rows.record, "site": motif, "motif": motif, **where, "score": score})
     first_line = np.where(matching, 0, line.span.line or model.span.line)
     return _table(sequences, model.name, matching, reasons, scores, first_line, sites)
 
 
+def _by_record(said: list[Remark], count: int) -> Text:
+    """All that is said of each record, in the order given."""
+    said = [(records, pieces) for records, pieces in said if len(records)]
+    text = Text.joined(spell([*pieces, "; "], len(records)) for records, pieces in said)
+    record = np.concatenate([records for records, _ in said])
+    firsts = running_starts(np.bincount(record, minlength=count))
+    return text[np.argsort(record, kind="stable")].packed(ended=False).grouped(firsts, trim=2)
+
+
 def _table(
     sequences: Sequences,
     model: str,
     matching: Flags,
-    reasons: list[str],
+    reasons: Text,
     scores: Floats,
     first_line: Ints,
     sites: Table | None,
 ) -> Table:
     columns: dict[str, Column] = {
         "sequence": Labels.each(sequences.records.names),
-        "model": Labels(np.zeros(len(sequences), np.int64), [model]),
+        "model": Labels.repeated(model, len(sequences)),
         "match": matching.astype(np.int64),
         "reason": Labels.each(reasons),
         "score": scores,

@@ -8,6 +8,7 @@ from attrs import evolve
 
 from crmlang.arrays import Flags, Floats, Ints
 from crmlang.diagnostics import error
+from crmlang.io.text import Text
 from crmlang.match.matcher import Matched, Matcher
 from crmlang.match.plan import min_score, uses_tss
 from crmlang.model.motif import SCORE_TOLERANCE, Motif
@@ -15,9 +16,9 @@ from crmlang.model.spec import ResolvedSpec
 from crmlang.syntax import nodes
 from crmlang.syntax.printer import print_line
 from crmlang.workbench.batches import Batch, Trial, joined_matches, least_of_each
-from crmlang.workbench.haplotypes import Haplotypes, moved
-from crmlang.workbench.placings import stretch_labels
+from crmlang.workbench.labels import stretch_labels
 from crmlang.workbench.running import verdicts
+from crmlang.workbench.variants.haplotypes import Haplotypes, moved
 from crmlang.workbench.versions import ANY_GAP
 
 EFFECTS = ("none", "created", "destroyed", "changed")
@@ -31,8 +32,8 @@ class Effects(NamedTuple):
     rows: Ints
     effect: Ints
     scores: Floats
-    module: list[str]
-    part: list[str]
+    module: Text
+    part: Text
 
 
 def margin_of(crm: nodes.Crm, spec: ResolvedSpec) -> int:
@@ -68,7 +69,7 @@ def hmm_effects(
     scores = np.where(np.isfinite(said.scores), said.scores, np.nan).reshape(-1, 2)
     effect = _effects(scores, said.matches.reshape(-1, 2), HMM_CHANGE)
     rows = np.flatnonzero(every | (effect > 0))
-    return Effects(rows, effect[rows], scores[rows], [""] * len(rows), [""] * len(rows))
+    return Effects(rows, effect[rows], scores[rows], Text.blank(len(rows)), Text.blank(len(rows)))
 
 
 def module_effects(
@@ -97,11 +98,10 @@ def module_effects(
     matched = matched.take(every | (effect[batch.record_of(matched) // 2] > 0))
     record = batch.record_of(matched)
     better = matched.take(least_of_each(record // 2, -matched.score, record))
-    module, part = np.full((2, count), "", object)
-    window = batch.record_of(better) // 2
-    module[window] = _in_genome(batch, haplotypes, better)
-    part[window] = _parts_touched(crm, batch, haplotypes, better)
-    return Effects(rows, effect[rows], scores[rows], module[rows].tolist(), part[rows].tolist())
+    row = np.searchsorted(rows, batch.record_of(better) // 2)
+    texts = _in_genome(batch, haplotypes, better), _parts_touched(crm, batch, haplotypes, better)
+    module, part = (text.placed(row, len(rows)) for text in texts)
+    return Effects(rows, effect[rows], scores[rows], module, part)
 
 
 def _both(windows: Ints) -> Ints:
@@ -156,7 +156,7 @@ def _effects(scores: Floats, matches: Flags, least_change: float) -> Ints:
     return np.select([after & ~before, before & ~after, before & moves], [1, 2, 3])
 
 
-def _in_genome(batch: Batch, haplotypes: Haplotypes, matched: Matched) -> list[str]:
+def _in_genome(batch: Batch, haplotypes: Haplotypes, matched: Matched) -> Text:
     record, edits, sizes = batch.record_of(matched), haplotypes.edits, haplotypes.sizes
     reference = record & ~1
     start, end = (
@@ -166,9 +166,7 @@ def _in_genome(batch: Batch, haplotypes: Haplotypes, matched: Matched) -> list[s
     return stretch_labels(batch.records, start, end, matched.minus)
 
 
-def _parts_touched(
-    crm: nodes.Crm, batch: Batch, haplotypes: Haplotypes, matched: Matched
-) -> list[str]:
+def _parts_touched(crm: nodes.Crm, batch: Batch, haplotypes: Haplotypes, matched: Matched) -> Text:
     record = batch.record_of(matched)
     start = haplotypes.edits[record]
     end = start + haplotypes.sizes[record]
@@ -178,4 +176,4 @@ def _parts_touched(
     inside = (matched.start < end) & (matched.end > start)
     names = [f"site {site.name}" for site in crm.sites for _ in range(site.copies)]
     parts = np.column_stack((on_hit, inside, np.ones_like(inside))).argmax(axis=1)
-    return list(map([*names, "spacer", "flank"].__getitem__, parts.tolist()))
+    return Text.of([*names, "spacer", "flank"])[parts]

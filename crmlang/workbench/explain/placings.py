@@ -6,13 +6,14 @@ import numpy as np
 from attrs import evolve, frozen
 
 from crmlang.arrays import Flags, Floats, Ints, running_starts
-from crmlang.io.placing import place
-from crmlang.io.sequences import Records
+from crmlang.io.spelling import Piece
+from crmlang.io.text import Text
 from crmlang.match.layout import FAR
 from crmlang.match.matcher import Matched
 from crmlang.model.motif import SCORE_TOLERANCE
 from crmlang.syntax import nodes
 from crmlang.workbench.batches import Batch
+from crmlang.workbench.labels import decimals, digits, hit_labels, worded
 from crmlang.workbench.versions import gap_range
 
 
@@ -54,38 +55,39 @@ class Placings:
                 return self._repressors(line)[0]
         raise TypeError(f"{line!r} is no condition")
 
-    def faults(self, line: nodes.Line, nearest: str) -> list[str]:
-        """What is wrong with each placing. All must break the line."""
-        excess = self.excess(line).tolist()
+    def faults(self, line: nodes.Line, nearest: str) -> list[Piece]:
+        """What is wrong with each placing, as pieces to spell. All must break the line."""
+        excess = self.excess(line)
         match line:
             case nodes.Site(name, _, strand, copies):
                 other = f"on strand {'+' if strand == '-' else '-'}"
                 if copies == 1:
-                    return [f"{name} is {other}"] * len(excess)
-                return [f"{wrong} of {name}'s {copies} hits {other}" for wrong in excess]
+                    return [f"{name} is {other}"]
+                return [excess, f" of {name}'s {copies} hits {other}"]
             case nodes.Strands(first, second, same):
                 strands = "opposite strands" if same else "the same strand"
-                return [f"{first} and {second} have hits on {strands}"] * len(excess)
+                return [f"{first} and {second} have hits on {strands}"]
             case nodes.Within(distance=distance):
-                return [f"{nearest}gap is {distance + over}" for over in excess]
+                return [f"{nearest}gap is ", distance + excess]
             case nodes.Before(first, second):
-                leads = self._lead(first, second).tolist(), self._lead(second, first).tolist()
-                return [
-                    f"{nearest}gap is {lead}"
-                    if lead >= 0
-                    else f"wrong order, {second} is {back}bp before {first}"
-                    if back >= 0
-                    else f"they overlap, gap is {lead}"
-                    for lead, back in zip(*leads, strict=True)
-                ]
+                lead, back = self._lead(first, second), self._lead(second, first)
+                case = np.select([lead >= 0, back >= 0], [0, 1], 2)
+                openings = (
+                    f"{nearest}gap is ",
+                    f"wrong order, {second} is ",
+                    "they overlap, gap is ",
+                )
+                endings = Text.of(["", f"bp before {first}", ""])
+                return [Text.of(openings)[case], np.where(case == 1, back, lead), endings[case]]
             case nodes.MaxSpan(length):
-                return [f"{nearest}span is {length + over}" for over in excess]
-            case nodes.MinScore(bits):
-                return [f"{nearest}score is {bits - s:.2f}, {s:.3g} short" for s in excess]
+                return [f"{nearest}span is ", length + excess]
+            case nodes.MinScore():
+                score, short = decimals(self.matched.score), digits(excess.astype(float))
+                return [f"{nearest}score is ", score, ", ", short, " short"]
             case nodes.NotBeside() | nodes.NotBetween():
                 counts, hits = self._repressors(line)
-                more = (f" and {count - 1} more" if count > 1 else "" for count in counts.tolist())
-                return list(map(str.__add__, hit_labels(self.batch, hits), more))
+                more = worded(lambda more: f" and {more} more" if more else "", counts - 1)
+                return [hit_labels(self.batch, hits), more]
         raise TypeError(f"{line!r} is no condition")
 
     def _hits(self, site: str) -> Ints:
@@ -141,17 +143,3 @@ class Placings:
         leftward = self.matched.minus != (line.side == "upstream")
         low = np.where(leftward, self.matched.start - width - reach, self.matched.end)
         return low, low + reach
-
-
-def stretch_labels(records: Records, start: Ints, end: Ints, minus: Ints | Flags) -> list[str]:
-    """Such as `12-20 (+)`, in the coordinates that `scan` reports."""
-    where = place(records, records.index_at(start), start, end, minus)
-    columns = (getattr(where[name], "codes", where[name]) for name in ("start", "end", "strand"))
-    rows = zip(*(np.asarray(column).tolist() for column in columns), strict=True)
-    return [f"{first}-{last} ({'+-'[strand]})" for first, last, strand in rows]
-
-
-def hit_labels(batch: Batch, hits: Ints) -> list[str]:
-    lanes, names = batch.hits.lane[hits], batch.scanner.names
-    places = stretch_labels(batch.records, batch.hits.start[hits], batch.ends[hits], lanes & 1)
-    return [f"{names[m]} at {at}" for m, at in zip((lanes >> 1).tolist(), places, strict=True)]

@@ -14,7 +14,7 @@ from crmlang.match.matcher import Matched
 from crmlang.model.motif import Motif
 from crmlang.syntax import nodes
 from crmlang.workbench.batches import Batch, Trial, joined_matches, least_of_each
-from crmlang.workbench.placings import Placings
+from crmlang.workbench.explain.placings import Placings
 from crmlang.workbench.versions import Stretchable, conditions, relaxed, stretched
 
 FEW_PLACINGS = 200  # in a record, to try them all

@@ -1,7 +1,7 @@
 """Which variants create, destroy or change a match."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Unpack
 
 import numpy as np
@@ -12,14 +12,16 @@ from crmlang.arrays import Ints
 from crmlang.diagnostics import error, remarks
 from crmlang.io.sources import Reading, Source, open_source, read_all
 from crmlang.io.table import Column, Labels, Table
+from crmlang.io.text import Text
 from crmlang.model.spec import ModelNames, ResolvedSpec
 from crmlang.run.modules import Modules
 from crmlang.syntax import nodes
-from crmlang.workbench import effects
 from crmlang.workbench.batches import Batch
-from crmlang.workbench.effects import EFFECTS, LONGEST_REACH, Effects
-from crmlang.workbench.haplotypes import Cutter, Haplotypes, packed
-from crmlang.workbench.vcf import Allele, read_alleles
+from crmlang.workbench.variants import effects
+from crmlang.workbench.variants.effects import EFFECTS, LONGEST_REACH, Effects
+from crmlang.workbench.variants.haplotypes import Haplotypes
+from crmlang.workbench.variants.vcf import Alleles, read_alleles
+from crmlang.workbench.variants.windows import Cutter, Windows
 from crmlang.workers import Workers
 
 DEFAULT_FLANK = 100
@@ -61,7 +63,8 @@ def variant_table(
         margin = max(margins + [flank] * (len(crms) < len(models)))
         windows = cutter.around(open_source(genome, keep_case=masked), margin)
 
-    def judge(haplotypes: Haplotypes) -> list[Table]:
+    def judge(part: Windows) -> list[Table]:
+        haplotypes = Haplotypes.of(part, alleles, masked)
         batch = scanner and Batch.scanned(scanner, haplotypes.sequences)
         found = (
             effects.module_effects(each, batch, haplotypes, whole, every)
@@ -69,12 +72,13 @@ def variant_table(
             else effects.hmm_effects(spec, each.name, haplotypes, None if whole else flank, every)
             for each in models
         )
-        regions = haplotypes.sequences.records.names[::2]
-        return [_rows(i, part, haplotypes.alleles, regions) for i, part in enumerate(found)]
+        return [_rows(index, each, part.allele, part.region) for index, each in enumerate(found)]
 
-    parts = [t for tables in workers.map(judge, packed(windows, alleles, masked)) for t in tables]
-    nothing = np.empty(0, np.int64)
-    empty = _rows(0, Effects(nothing, nothing, np.empty((0, 2)), [], []), nothing, [])
+    parts = [t for tables in workers.map(judge, windows) for t in tables]
+    nothing, no_text = np.empty(0, np.int64), Text.blank(0)
+    empty = _rows(
+        0, Effects(nothing, nothing, np.empty((0, 2)), no_text, no_text), nothing, no_text
+    )
     rows = Table.joined(parts or [empty])
     rows = rows.take(np.lexsort((rows["model"], rows["allele"])))
     columns = _described(rows, alleles, [each.name for each in models], whole)
@@ -91,7 +95,7 @@ def _in_regions(reading: Reading) -> bool:
     return False
 
 
-def _rows(model: int, found: Effects, alleles: Ints, regions: list[str]) -> Table:
+def _rows(model: int, found: Effects, alleles: Ints, regions: Text) -> Table:
     before, after = found.scores.T
     return Table(
         {
@@ -103,22 +107,22 @@ def _rows(model: int, found: Effects, alleles: Ints, regions: list[str]) -> Tabl
             "difference": np.nan_to_num(after) - np.nan_to_num(before),
             "module": Labels.each(found.module),
             "part": Labels.each(found.part),
-            "region": Labels.each([regions[row] for row in found.rows.tolist()]),
+            "region": Labels.each(regions[found.rows]),
         }
     )
 
 
-def _described(
-    rows: Table, alleles: Sequence[Allele], models: list[str], whole: bool
-) -> dict[str, Column]:
-    shown = [alleles[index] for index in rows["allele"].tolist()]
-    start = np.array([allele.start for allele in shown], np.int64)
+def _described(rows: Table, alleles: Alleles, models: list[str], whole: bool) -> dict[str, Column]:
+    shown = rows["allele"]
+    start, ids = alleles.starts[shown], alleles.ids[shown]
     columns: dict[str, Column] = {
-        "sequence": Labels.each([allele.chromosome for allele in shown]),
+        "sequence": Labels.each(alleles.chromosomes[shown]),
         "start": start,
-        "end": start + np.array([len(allele.ref) for allele in shown], np.int64),
+        "end": start + alleles.refs(shown).lengths,
         "pos": start + 1,
-        **{key: Labels.each([getattr(a, key) for a in shown]) for key in ("id", "ref", "alt")},
+        "id": Labels.each(ids.otherwise(ids.lengths == 0, ".")),
+        "ref": Labels.each(alleles.refs(shown)),
+        "alt": Labels.each(alleles.alts(shown)),
         **rows.columns,
         "model": Labels(rows["model"], models),
     }
@@ -126,8 +130,8 @@ def _described(
 
 
 def _sum_up(result: VariantTable) -> None:
-    counts = Counter(result["effect"].tolist())
-    found = ", ".join(f"{counts[effect]:,} {effect}" for effect in EFFECTS[1:])
+    counts = np.bincount(result.labels("effect").codes, minlength=len(EFFECTS))
+    found = ", ".join(map("{:,} {}".format, counts[1:], EFFECTS[1:]))
     remarks.info(f"{result.tested:,} alleles tested; matches: {found}")
     if result.skipped:
         causes = "; ".join(f"{cause}: {count:,}" for cause, count in result.skipped.items())

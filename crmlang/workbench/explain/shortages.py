@@ -1,6 +1,7 @@
 """Why a record has no placing at all: a site lacks hits."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from attrs import evolve
@@ -8,17 +9,20 @@ from attrs import evolve
 from crmlang.arrays import Ints
 from crmlang.hits.scoring import Scoring
 from crmlang.io.sequences import Sequences
+from crmlang.io.spelling import Piece
+from crmlang.io.text import Text
 from crmlang.model.motif import Motif
 from crmlang.run.sites import scanner_for
 from crmlang.syntax import nodes
+from crmlang.wording import counted
 from crmlang.workbench.batches import Batch, least_of_each
-from crmlang.workbench.misses import looser_trial
-from crmlang.workbench.placings import hit_labels
+from crmlang.workbench.explain.misses import looser_trial
+from crmlang.workbench.labels import digits, hit_labels, worded
 from crmlang.workbench.versions import conditions, relaxed, without_sites
 
 NEAR_FACTOR = 10  # a near hit may be this many times as common as a hit
 
-Fault = tuple[nodes.Line, Ints, list[str]]  # a line, the records that fail it, and how each does
+Fault = tuple[nodes.Line, Ints, list[Piece]]  # a line, the records that fail it, and how
 
 
 def shortages(crm: nodes.Crm, batch: Batch, sequences: Sequences, records: Ints) -> Iterator[Fault]:
@@ -30,8 +34,8 @@ def shortages(crm: nodes.Crm, batch: Batch, sequences: Sequences, records: Ints)
         enough &= counts >= site.copies
         none, some = records[counts == 0], (counts > 0) & (counts < site.copies)
         if len(none):
-            yield site, none, _near_hits(site, batch, sequences, none)
-        yield site, records[some], [_only(count, site) for count in counts[some].tolist()]
+            yield from _near_hits(site, batch, sequences, none)
+        yield site, records[some], [worded(partial(_only, site=site), counts[some])]
     yield from _crowding(crm, batch, records[enough])
 
 
@@ -44,9 +48,9 @@ def _crowding(crm: nodes.Crm, batch: Batch, records: Ints) -> Iterator[Fault]:
             stuck, records = np.setdiff1d(records, fit), fit
             for copies in range(site.copies - 1, 0, -1):
                 fit = _with_room(first, site, copies, batch, stuck) if len(stuck) else stuck
-                yield site, fit, [f"{_only(copies, site)} without overlaps"] * len(fit)
+                yield site, fit, [f"{_only(copies, site)} without overlaps"]
                 stuck = np.setdiff1d(stuck, fit)
-            yield site, stuck, ["each hit overlaps another of the match"] * len(stuck)
+            yield site, stuck, ["each hit overlaps another of the match"]
 
 
 def _with_room(crm: nodes.Crm, site: nodes.Site, copies: int, batch: Batch, records: Ints) -> Ints:
@@ -58,10 +62,12 @@ def _with_room(crm: nodes.Crm, site: nodes.Site, copies: int, batch: Batch, reco
 
 
 def _only(count: int, site: nodes.Site) -> str:
-    return f"only {count} hit{'s' * (count > 1)} of {site.copies}"
+    return f"only {counted(count, 'hit')} of {site.copies}"
 
 
-def _near_hits(site: nodes.Site, batch: Batch, sequences: Sequences, records: Ints) -> list[str]:
+def _near_hits(
+    site: nodes.Site, batch: Batch, sequences: Sequences, records: Ints
+) -> Iterator[Fault]:
     strict = [scoring for scoring in batch.scanner.scorings if scoring.motif.name in site.motifs]
     scanner = scanner_for(tuple(map(_lenient, strict)), strict[0].background)
     near = Batch.scanned(scanner, sequences.take(records))
@@ -69,12 +75,12 @@ def _near_hits(site: nodes.Site, batch: Batch, sequences: Sequences, records: In
     by_count = np.array([scoring.motif.mismatches is not None for scoring in strict])[motif]
     short = np.array([scoring.threshold for scoring in strict])[motif] - near.hits.score
     best = least_of_each(near.record_of_hit, short)
-    words = ["no hit, and nothing near one"] * len(records)
-    columns = (column[best].tolist() for column in (near.record_of_hit, by_count, short))
-    for label, record, counted, bits in zip(hit_labels(near, best), *columns, strict=True):
-        lack = "1 mismatch too many" if counted else f"{bits:.3g} bits short"
-        words[record] = f"no hit, nearest is {label}, {lack}"
-    return words
+    units = Text.of([" bits short", "1 mismatch too many"])[by_count[best].astype(np.int64)]
+    lack = digits(short[best]).otherwise(by_count[best], "")
+    label, has_near = hit_labels(near, best), np.zeros(len(records), bool)
+    has_near[near.record_of_hit] = True
+    yield site, records[has_near], ["no hit, nearest is ", label, ", ", lack, units]
+    yield site, records[~has_near], ["no hit, and nothing near one"]
 
 
 def _lenient(scoring: Scoring) -> Motif:

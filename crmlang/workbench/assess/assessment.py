@@ -14,11 +14,11 @@ from crmlang.io.table import Labels, Table
 from crmlang.model.spec import ModelNames, ResolvedSpec
 from crmlang.run.sites import scanner_for
 from crmlang.syntax import nodes
-from crmlang.workbench import spacing
+from crmlang.workbench.assess import spacing
+from crmlang.workbench.assess.removals import WHOLE, hmm_verdicts, module_verdicts
+from crmlang.workbench.assess.spacing import Spacing, Spots
 from crmlang.workbench.batches import Batch
-from crmlang.workbench.removals import WHOLE, hmm_verdicts, module_verdicts
 from crmlang.workbench.running import Verdicts, decoded_rows
-from crmlang.workbench.spacing import Spacing, Spots
 from crmlang.workers import Workers
 
 DEFAULT_PAIRS = 3

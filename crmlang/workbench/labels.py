@@ -1,0 +1,44 @@
+"""Places and numbers in words, for many rows at once."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from crmlang.arrays import Flags, Floats, Ints
+from crmlang.io.placing import positions
+from crmlang.io.sequences import Records
+from crmlang.io.spelling import spell
+from crmlang.io.text import Text
+from crmlang.workbench.batches import Batch
+
+_STRANDS = Text.of(["(+)", "(-)"])
+
+
+def stretch_labels(records: Records, start: Ints, end: Ints, minus: Ints | Flags) -> Text:
+    """Such as `12-20 (+)`, in the coordinates that `scan` reports."""
+    start, end, minus = positions(records, records.index_at(start), start, end, minus)
+    return spell([start, "-", end, " ", _STRANDS[minus.astype(np.int64)]], len(start))
+
+
+def hit_labels(batch: Batch, hits: Ints) -> Text:
+    lanes, names = batch.hits.lane[hits], Text.of(batch.scanner.names)
+    places = stretch_labels(batch.records, batch.hits.start[hits], batch.ends[hits], lanes & 1)
+    return spell([names[lanes >> 1], " at ", places], len(hits))
+
+
+def worded(words: Callable[[Any], str], values: Ints | Floats | Flags) -> Text:
+    """`words` is called once for each distinct value."""
+    distinct, kind = np.unique(values, return_inverse=True)
+    return Text.of(list(map(words, distinct.tolist())))[kind]
+
+
+def decimals(values: Floats) -> Text:
+    """With two of them."""
+    return worded("{:.2f}".format, values.round(2))
+
+
+def digits(values: Floats) -> Text:
+    """Three that are significant."""
+    scale = 10 ** (2 - np.floor(np.log10(np.abs(values) + 1e-100)))
+    return worded("{:.3g}".format, np.rint(values * scale) / scale)
