@@ -29,5 +29,6 @@ def groups(codes: Ints, count: int) -> list[Ints]:
 
 def portions(sizes: Ints | Floats, total: int) -> list[slice]:
     """Runs of items whose sizes add up to about this total. None is empty."""
-    firsts = np.flatnonzero(np.diff((np.cumsum(sizes) - sizes) // total, prepend=-1)).tolist()
+    runs = np.floor_divide(np.cumsum(sizes) - sizes, total)
+    firsts = np.flatnonzero(np.diff(runs, prepend=-1)).tolist()
     return list(map(slice, firsts, [*firsts[1:], len(sizes)]))

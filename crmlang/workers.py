@@ -46,6 +46,9 @@ class Workers:
         return map_in_order(self._pool, work, jobs, min(self.threads, _MOST_AHEAD))
 
 
+ALONE = Workers(1)
+
+
 def map_in_order(
     executor: Executor, work: Callable[[Job], Result], jobs: Iterable[Job], ahead: int
 ) -> Iterator[Result]:

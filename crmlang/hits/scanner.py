@@ -10,7 +10,7 @@ from crmlang.arrays import Bytes, Flags, Floats, Ints
 from crmlang.hits.layout import GROUP, MAX_GROUPS, WORDS_PER_ROUND, Hits, Tails, Workspace
 from crmlang.hits.scoring import Scoring, context_gains
 from crmlang.hits.tables import build_filter, build_lanes, build_tails
-from crmlang.io.sequences import Records, Sequences, encode
+from crmlang.io.sequences import CHUNK_SIZE, Records, Sequences, encode
 from crmlang.model.background import Background
 from crmlang.model.motif import Motif
 from crmlang.native import Kernel
@@ -31,7 +31,7 @@ class Piece:
     stop: int
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False)
 class Found:
     """The hits that start in [start, stop) of the axis, and the records there."""
 
@@ -39,20 +39,6 @@ class Found:
     records: Records
     start: int
     stop: int
-
-    def in_lanes(self, lanes: Ints) -> Ints:
-        """These lanes' hits, in order. Many modules may ask, so none looks at all the hits."""
-        order, sorted_lanes = self._by_lane
-        first, stop = sorted_lanes.searchsorted(lanes), sorted_lanes.searchsorted(lanes + 1)
-        parts = [order[a:b] for a, b in zip(first.tolist(), stop.tolist(), strict=True)]
-        return np.sort(np.concatenate(parts))
-
-    @cached_property
-    def _by_lane(self) -> tuple[Ints, Ints]:
-        lane = self.hits.lane
-        # numpy sorts small integers by radix.
-        order = lane.astype(np.min_scalar_type(lane.max(initial=0))).argsort(kind="stable")
-        return order, lane[order]
 
 
 def join_hits(parts: Sequence[Hits]) -> Hits:
@@ -88,6 +74,11 @@ class Scanner:
             room *= 2
         return join_hits(parts)
 
+    @property
+    def piece_size(self) -> int:
+        """The bases of a job that has few enough hits to hold."""
+        return min(max(int(_HITS_PER_PIECE / max(self._density, 1e-9)), 1024), 2 * CHUNK_SIZE)
+
     def p_values(self, hits: Hits) -> Floats:
         found = np.empty(len(hits.start))
         _look_up_p(hits, self._tails, found)
@@ -97,7 +88,7 @@ class Scanner:
         """Jobs that own each point of the stream once, each with few enough hits to hold."""
         before = self._lanes.order
         after = int(self.lane_widths.max()) + before
-        size = max(int(_HITS_PER_PIECE / max(self._density, 1e-9)), 1024)
+        size = self.piece_size
         held: list[Sequences] = []
         start = 0
         for chunk in chunks:

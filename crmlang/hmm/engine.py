@@ -19,7 +19,7 @@ from crmlang.hmm.network import Network
 from crmlang.hmm.sweeps import Candidates, Sweeper, Swept, Wanted
 from crmlang.hmm.tracks import Alphabet, Batch, batched, cut_windows, take, weigh_words
 from crmlang.io.sequences import Sequences
-from crmlang.workers import Workers
+from crmlang.workers import ALONE, Workers
 
 WINDOW = 16_384
 RUN_UP = 1024
@@ -31,7 +31,6 @@ _KEPT_BYTES = 1 << 29  # of tracks
 _SMALLEST_STEP, _WIDEST_WORD_BITS = 1e-10, 300
 
 _FORWARD, _BOTH_WAYS = Wanted(), Wanted(floor=2.0)
-ALONE = Workers(1)
 
 
 class Outcome(NamedTuple):

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from crmlang.arrays import Floats
-from crmlang.hmm.engine import ALONE, Engine, Outcome
+from crmlang.hmm.engine import Engine, Outcome
 from crmlang.hmm.network import Network
 from crmlang.hmm.sweeps import Wanted
-from crmlang.workers import Workers
+from crmlang.workers import ALONE, Workers
 
 
 class Round(NamedTuple):

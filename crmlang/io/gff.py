@@ -13,9 +13,7 @@ from crmlang.io.cells import Cells
 from crmlang.io.region_columns import STRANDS, Regions
 from crmlang.io.text import Text
 
-is_feature = re.compile(
-    r"[^\t]*\t[^\t]*\t([^\t]*)\t\d+\t\d+\t[^\t]*\t[-+.?]\t[.012](\t|\s*$)"
-).match
+FEATURE = re.compile(r"[^\t]*\t[^\t]*\t([^\t]*)\t\d+\t\d+\t[^\t]*\t[-+.?]\t[.012](\t|\s*$)")
 _ATTRIBUTE = re.compile(r'(\w+)(?:=([^;]*)|\s+"([^"]*)"|\s+([^;\s]+))')
 _GENE_KINDS = re.compile(r"(\w+_)?gene|pseudogene")
 _NAME_KEYS = ("gene_id", "ID", "locus_tag", "Name", "gene_name", "gene")
@@ -37,7 +35,7 @@ def genes(blocks: Iterable[Cells]) -> Iterator[Regions]:
     spans: dict[tuple[str, int, str], _Gene] = {}
     for cells in blocks:
         for row, line in enumerate(cells.lines):
-            if not (feature := is_feature(line)):
+            if not (feature := FEATURE.match(line)):
                 if found or spans:
                     message = "expected nine tab-separated GTF or GFF3 columns"
                     raise error("bad-region", message, cells.span(row))

@@ -1,9 +1,10 @@
 """Regions of a genome, as columns."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import astuple, frozen
 
 from crmlang.arrays import Ints
 from crmlang.io.text import Text
@@ -26,20 +27,15 @@ class Regions:
 
     @classmethod
     def joined(cls, parts: Sequence["Regions"]) -> "Regions":
-        texts = zip(*(part._texts for part in parts), strict=True)
-        numbers = zip(*(part._numbers for part in parts), strict=True)
-        return cls(*map(Text.joined, texts), *map(np.concatenate, numbers))  # type: ignore[arg-type]
+        columns: list[Any] = list(zip(*(part._columns for part in parts), strict=True))
+        return cls(*map(Text.joined, columns[:3]), *map(np.concatenate, columns[3:]))  # type: ignore[arg-type]
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def take(self, rows: Ints) -> "Regions":
-        return Regions(*(column[rows] for column in (*self._texts, *self._numbers)))  # type: ignore[arg-type]
+        return Regions(*(column[rows] for column in self._columns))
 
     @property
-    def _texts(self) -> tuple[Text, ...]:
-        return self.chromosomes, self.names, self.aliases
-
-    @property
-    def _numbers(self) -> tuple[Ints, ...]:
-        return self.starts, self.ends, self.strands, self.lines
+    def _columns(self) -> tuple[Any, ...]:
+        return astuple(self, recurse=False)

@@ -22,7 +22,7 @@ def read_regions(path: files.PathLike) -> Regions:
         if sum(map(len, head)) >= _TELLING_LINES:
             break
     lines = [line for cells in head for line in cells.lines[:_TELLING_LINES]]
-    read = gff.genes if any(map(gff.is_feature, lines[:_TELLING_LINES])) else bed.rows
+    read = gff.genes if any(map(gff.FEATURE.match, lines[:_TELLING_LINES])) else bed.rows
     if not (parts := [part for part in read(chain(head, blocks)) if len(part)]):
         where = Span(files.label(path), 1)
         raise error("no-regions", "the file holds no BED regions and no genes", where)

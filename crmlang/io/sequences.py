@@ -170,6 +170,11 @@ class Sequences:
         letters = self.letters[start - self.origin : stop - self.origin]
         return Sequences(letters, self.records.between(start, stop), start, self.masked)
 
+    def run_of(self, records: slice) -> "Sequences":
+        """A view of some whole records in a row."""
+        starts, ends = self.records.starts[records], self.records.ends[records]
+        return self.cut(int(starts[0]), int(ends[-1]) + 1)
+
     def moved_to(self, origin: int) -> "Sequences":
         return evolve(self, records=self.records.moved(origin - self.origin), origin=origin)
 

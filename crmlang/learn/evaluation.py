@@ -14,7 +14,7 @@ from crmlang.io.table import Column, Labels, Table
 from crmlang.learn.dataset import Dataset
 from crmlang.learn.folds import Folds
 from crmlang.model.spec import ResolvedSpec
-from crmlang.run.models import score_tables
+from crmlang.run.models import verdicts
 from crmlang.workers import Workers
 
 Learner = Callable[[Dataset], ResolvedSpec]
@@ -80,7 +80,7 @@ class CrossValidation(Evaluation):
         for name, part in self._parts().items():
             points = stats.roc_points(part.labels, part.scores)
             threshold = np.where(np.isfinite(points.threshold), points.threshold, np.nan)
-            fold = Labels(np.zeros(len(threshold), np.int64), [name])
+            fold = Labels.repeated(name, len(threshold))
             tables.append(Table({"fold": fold, **points._asdict(), "threshold": threshold}))
         return Table.joined(tables)
 
@@ -97,9 +97,8 @@ def evaluate(spec: ResolvedSpec, data: Dataset, threads: int | None = 1) -> Eval
     if not spec.models or not len(data):
         return Evaluation(data.labels, np.full(len(data), np.nan), np.zeros(len(data), bool))
     with Workers(threads) as workers:
-        parts = list(score_tables(spec, data.sequences.chunks(), workers, spec.select()[0].name))
-    table = Table.joined(parts)
-    return Evaluation(data.labels, table["score"], table["match"].astype(bool))
+        said = verdicts(spec, spec.select()[0].name, data.sequences, workers)
+    return Evaluation(data.labels, *said)
 
 
 def cross_validate(

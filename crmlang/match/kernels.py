@@ -3,6 +3,7 @@
 import numpy as np
 
 from crmlang.match.chain_kernels import set_ceilings
+from crmlang.match.choice_kernels import choose
 from crmlang.match.layout import (
     BEST_END,
     BEST_OF_RECORD,
@@ -10,12 +11,16 @@ from crmlang.match.layout import (
     END_LIMIT,
     FAR,
     MINIMAL_SPANS,
-    Bounds,
+    NEEDED_ITEMS,
+    NEEDED_LISTED,
+    ROOM,
     Lists,
     Matches,
     Plan,
     Search,
+    Stretch,
 )
+from crmlang.match.list_kernels import count_listed, list_hits
 from crmlang.match.search_kernels import search_from
 from crmlang.match.window_kernels import (
     clear_upstream,
@@ -30,42 +35,94 @@ from crmlang.native.jit import jit
 
 
 @jit
-def find_matches(plan: Plan, lists: Lists, bounds: Bounds, search: Search, found: Matches) -> int:
-    """Returns how many matches were stored. If they fill `found`, there may be more."""
-    search.marks[COUNT] = 0
-    for index in range(len(search.begin)):
-        search.next[index] = lists.first[index]
-    for record in range(len(bounds.record_ends)):
-        enough = True
-        for index in range(len(search.begin)):
-            begin = search.begin[index] = search.next[index]
-            stop = first_from(
-                lists.start, begin, lists.first[index + 1], bounds.record_ends[record]
-            )
-            search.stop[index] = search.next[index] = stop
-            enough &= index >= len(plan.copies) or stop - begin >= plan.copies[index]
-        if (
-            enough
-            and _open_windows(plan, lists, bounds, search, record)
-            and _thin(plan, lists, search)
-        ):
-            _match_record(plan, lists, search, found)
-    return int(search.marks[COUNT])
+def find_matches(plan: Plan, stretch: Stretch, lists: Lists, search: Search, found: Matches) -> int:
+    """Returns how many matches were chosen; or -1, with marks that say what it needs more of."""
+    marks, forward = search.marks, 0
+    marks[COUNT] = marks[NEEDED_LISTED] = marks[NEEDED_ITEMS] = 0
+    marks[ROOM] = min(len(found.start), len(found.hits) // plan.first_column[-1])
+    for minus in plan.orientations:
+        marks[NEEDED_LISTED] = count_listed(plan, stretch, minus)
+        if marks[NEEDED_LISTED] > len(lists.start) or plan.step_site.shape[2] >= len(search.placed):
+            return -1
+        list_hits(plan, stretch, lists, minus)
+        _search_records(plan, stretch, lists, search, minus, found)
+        if marks[NEEDED_ITEMS] or marks[COUNT] == marks[ROOM]:
+            return -1
+        forward = forward if minus else marks[COUNT]
+    return choose(plan, stretch, found, forward, marks[COUNT])
 
 
 @jit
-def _open_windows(plan: Plan, lists: Lists, bounds: Bounds, search: Search, record: int) -> bool:
-    level = 0
+def _search_records(
+    plan: Plan, stretch: Stretch, lists: Lists, search: Search, minus: int, found: Matches
+) -> None:
+    for index in range(len(plan.widest)):
+        search.next[index] = lists.first[index + 1]
+    for turn in range(len(stretch.tss)):
+        record = turn if minus else len(stretch.tss) - 1 - turn
+        start, end = stretch.record_starts[record], stretch.record_ends[record]
+        if (
+            _enter_record(plan, lists, search, -end if minus else start, -start if minus else end)
+            and _has_room(plan, lists, search)
+            and _open_windows(plan, stretch, lists, search, record, minus)
+            and _thin(plan, lists, search)
+        ):
+            before = search.marks[COUNT]
+            _match_record(plan, lists, search, found)
+            for row in range(before, search.marks[COUNT]):
+                found.record[row] = record
+
+
+@jit
+def _enter_record(plan: Plan, lists: Lists, search: Search, start: int, end: int) -> bool:
+    """Finds the record's part of each list. Returns whether each site has enough hits."""
+    enough = True
+    for index in range(len(plan.widest)):
+        first, hit = lists.first[index], search.next[index]
+        while hit > first and lists.start[hit - 1] >= end:
+            hit -= 1
+        search.stop[index] = stop = hit
+        while hit > first and lists.start[hit - 1] >= start:
+            hit -= 1
+        search.begin[index] = search.next[index] = hit
+        enough &= index >= len(plan.copies) or stop - hit >= plan.copies[index]
+    return enough
+
+
+@jit
+def _has_room(plan: Plan, lists: Lists, search: Search) -> bool:
+    """For the hits of `N of` sites within one span. Once it lacks, the rest is only measured."""
+    items, span = 1, plan.most[MODULE_START, MODULE_END]
+    for site in range(len(plan.copies)):
+        most, first = 0, search.begin[site]
+        for hit in range(first, search.stop[site] if plan.copies[site] > 1 else 0):
+            while lists.start[first] + span < lists.start[hit]:
+                first += 1
+            most = max(most, hit + 1 - first)
+        items += most
+    if items > len(search.items) or items * plan.states > len(search.table):
+        search.marks[NEEDED_ITEMS] = max(search.marks[NEEDED_ITEMS], items)
+    return not search.marks[NEEDED_ITEMS]
+
+
+@jit
+def _open_windows(
+    plan: Plan, stretch: Stretch, lists: Lists, search: Search, record: int, minus: int
+) -> bool:
+    level, room = 0, True
     for point in range(len(plan.most)):
         search.low[level, point], search.high[level, point] = -FAR, FAR
-    room = narrow(plan.most, search, level, MODULE_START, bounds.start, bounds.stop - 1)
+    # Other modes need the matches beside the stretch too, to tell which are minimal.
+    if plan.mode == BEST_OF_RECORD:
+        start, stop = (-stretch.stop, -stretch.start) if minus else (stretch.start, stretch.stop)
+        room = narrow(plan.most, search, level, MODULE_START, start, stop - 1)
     for row in range(len(plan.downstream)):
         repressors = plan.downstream[row, 0]
         if plan.downstream[row, 1] == FAR and search.stop[repressors] > search.begin[repressors]:
             past_all = lists.start[search.stop[repressors] - 1] + 1
             room &= narrow(plan.most, search, level, MODULE_END, past_all, FAR)
     if room and plan.uses_tss:
-        return pin(plan, lists, search, level, TSS_POINT, bounds.tss[record])
+        return pin(plan, lists, search, level, TSS_POINT, stretch.tss[record] * (1 - 2 * minus))
     return room
 
 
@@ -108,8 +165,8 @@ def _match_record(plan: Plan, lists: Lists, search: Search, found: Matches) -> N
         set_ceilings(plan, lists, search, site)
         search.opener[site] = search.stop[site]
     search.best[0], search.marks[BEST_END], search.marks[END_LIMIT] = -np.inf, FAR, FAR
-    while search.marks[COUNT] < len(found.start):
-        start = _next_start(lists, search)
+    while search.marks[COUNT] < search.marks[ROOM]:
+        start = _next_start(plan, lists, search)
         if start == -FAR or start < search.low[0, MODULE_START]:
             break
         if start > search.high[0, MODULE_START] or not clear_upstream(plan, lists, search, start):
@@ -127,13 +184,13 @@ def _match_record(plan: Plan, lists: Lists, search: Search, found: Matches) -> N
 
 
 @jit
-def _next_start(lists: Lists, search: Search) -> int:
+def _next_start(plan: Plan, lists: Lists, search: Search) -> int:
     """Steps each site's `opener` back to its first hit from the next start to the left on."""
     start = -FAR
-    for site in range(len(search.opener)):
+    for site in range(len(plan.copies)):
         if search.opener[site] > search.begin[site]:
             start = max(start, lists.start[search.opener[site] - 1])
-    for site in range(len(search.opener)):
+    for site in range(len(plan.copies)):
         while (
             search.opener[site] > search.begin[site]
             and lists.start[search.opener[site] - 1] == start

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from crmlang.arrays import Bytes, Floats, Ints
+from crmlang.arrays import Bytes, Flags, Floats, Ints
+from crmlang.hits.layout import Hits
 
 FAR = 1 << 58  # no bound
 
@@ -18,10 +19,14 @@ class Plan(NamedTuple):
     """A module as tables. Hit lists are numbered: the sites, then one for each repressor line."""
 
     mode: int
+    orientations: Ints  # 0 as written, 1 mirrored
     min_score: float
+    lanes: Ints  # of the lists, one after another
+    first_lane: Ints  # by list; one more entry ends the last
     most: Ints  # `Geometry.most`
     uses_tss: int
     copies: Ints
+    states: int  # the product of N + 1 over the `N of` sites
     first_column: Ints  # where each site's hits are in a match; one more entry ends the last
     widest: Ints  # by list
     may_overlap: Bytes
@@ -45,9 +50,15 @@ class Lists(NamedTuple):
     hit: Ints  # the index in the caller's hits
 
 
-class Bounds(NamedTuple):
-    """Records, and the part of the axis where a match may start."""
+class Stretch(NamedTuple):
+    """Hits, their records, and the part of the axis where a match may start."""
 
+    hits: Hits
+    widths: Ints  # by lane
+    first_of_lane: Ints  # into `by_lane`
+    by_lane: Ints  # indices of hits
+    chosen: Ints  # scratch: a bit for each hit, left at 0
+    record_starts: Ints
     record_ends: Ints
     tss: Ints
     start: int
@@ -55,11 +66,11 @@ class Bounds(NamedTuple):
 
 
 class Search(NamedTuple):
-    """Working memory."""
+    """Working memory. It serves many modules, so an array may be longer than one needs."""
 
     begin: Ints  # by list: this record's part of it
     stop: Ints
-    next: Ints  # by list: where the next record's part begins
+    next: Ints  # by list: where the next record's part stops
     opener: Ints  # by site: its first hit from the present start on
     near: Ints  # by site: its first hit that the present start allows
     first: Ints  # by site: the hits placed, or `UNPLACED`
@@ -82,11 +93,42 @@ class Search(NamedTuple):
     marks: Ints  # indexed by the names below
 
 
-COUNT, END_LIMIT, BEST_END = range(3)  # matches stored; the last end worth trying; the end in hand
+COUNT, ROOM = 0, 1  # the matches that are stored, and that could be
+END_LIMIT, BEST_END = 2, 3  # the last end worth trying; the end in hand
+NEEDED_LISTED, NEEDED_ITEMS = 4, 5
 
 
 class Matches(NamedTuple):
     start: Ints
     end: Ints
     score: Floats
-    hits: Ints  # by match: its hits, site after site
+    minus: Flags
+    record: Ints
+    hits: Ints  # match after match, and site after site
+    chosen: Ints  # the matches to report
+
+
+class Rows(NamedTuple):
+    """Matches of several models. Their hits lie in one array."""
+
+    start: Ints
+    end: Ints
+    score: Floats
+    minus: Flags
+    record: Ints
+    model: Ints
+    first_hit: Ints
+    hits: Ints
+
+    def take(self, which: Ints) -> "Rows":
+        return Rows(*(column[which] for column in self[:-1]), self.hits)  # type: ignore[arg-type, call-arg]
+
+
+class Sites(NamedTuple):
+    match: Ints
+    column: Ints  # among those of all models
+    motif: Ints
+    start: Ints
+    end: Ints
+    minus: Ints
+    score: Floats

@@ -1,7 +1,7 @@
 """Compiles a module to the tables that the kernel follows."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 
 import numpy as np
@@ -23,13 +23,19 @@ from crmlang.model.motif import SCORE_TOLERANCE, Motif
 from crmlang.syntax import nodes
 
 
-def hit_lists(crm: nodes.Crm) -> list[nodes.Site | nodes.Repressor]:
+def _hit_lists(crm: nodes.Crm) -> list[nodes.Site | nodes.Repressor]:
     """The lines that have a list of hits, in the order that a plan numbers them."""
     return [*crm.sites, *(rule for rule in crm.rules if isinstance(rule, nodes.Repressor))]
 
 
-def build_plan(crm: nodes.Crm, motifs: Mapping[str, Motif], geometry: Geometry, mode: int) -> Plan:
-    sites, lists = range(len(crm.sites)), hit_lists(crm)
+def build_plan(
+    crm: nodes.Crm,
+    motifs: Mapping[str, Motif],
+    geometry: Geometry,
+    mode: int,
+    orientations: Sequence[bool],
+) -> Plan:
+    sites, lists = range(len(crm.sites)), _hit_lists(crm)
     copies = np.array([site.copies for site in crm.sites])
     strands = np.zeros((len(sites), len(sites)), np.int64)
     for rule in crm.of_kind(nodes.Strands):
@@ -39,8 +45,13 @@ def build_plan(crm: nodes.Crm, motifs: Mapping[str, Motif], geometry: Geometry, 
     longest = max(map(len, orders)) + 1
     steps = np.array([order + [(0, DONE)] * (longest - len(order)) for order in orders])
     steps = steps.reshape(len(sites), len(sites), longest, 2)
+    lanes = [_lanes(line, motifs) for line in lists]
     return Plan(
         mode=mode,
+        orientations=np.array(orientations, np.int64),
+        lanes=np.concatenate(lanes),
+        first_lane=running_starts(np.array(list(map(len, lanes)))),
+        states=math.prod(site.copies + 1 for site in crm.sites if site.copies > 1),
         min_score=-math.inf if mode == BEST_OF_RECORD else min_score(crm),
         most=np.minimum(geometry.most, FAR).astype(np.int64),
         uses_tss=uses_tss(crm),
@@ -72,6 +83,12 @@ def uses_tss(crm: nodes.Crm) -> bool:
 def _operands(crm: nodes.Crm) -> set[str]:
     pairs = (rule for rule in crm.rules if isinstance(rule, nodes.PairRule))
     return {name for rule in pairs for name in (rule.first, rule.second)}
+
+
+def _lanes(line: nodes.Site | nodes.Repressor, motifs: Iterable[str]) -> Ints:
+    strand = line.strand if isinstance(line, nodes.Site) else None
+    chosen = [name in line.motifs for name in motifs]
+    return np.flatnonzero(np.outer(chosen, [strand != "-", strand != "+"]))
 
 
 def _rows(rows: Iterable[tuple[int, ...]], length: int) -> Ints:

@@ -17,6 +17,7 @@ from crmlang.match.layout import (
     LAST,
     MINIMAL_SPANS,
     ONLY,
+    ROOM,
     UNPLACED,
     Lists,
     Matches,
@@ -46,7 +47,7 @@ def search_from(
     plan: Plan, lists: Lists, search: Search, opener: int, hit: int, found: Matches
 ) -> None:
     level, start = 1, lists.start[hit]
-    copy_level(search, level - 1, level)
+    copy_level(plan, search, level - 1, level)
     search.first[opener] = search.placed[0] = hit
     single = plan.copies[opener] == 1
     if not (
@@ -56,13 +57,12 @@ def search_from(
         and _survey(plan, lists, search, opener, level)
     ):
         return
-    search.bound[1] = search.hope.sum()
     if search.bound[1] < _need(plan, search, level):
         return
     _prepare_chains(plan, lists, search, opener, level)
     for closer in range(len(plan.copies)):
         if search.high[level, start_point(closer) + 1] >= search.low[level, MODULE_END]:
-            copy_level(search, level, level + 1)
+            copy_level(plan, search, level, level + 1)
             if closer != opener or not single or _close(plan, lists, search, level + 1, hit):
                 _descend(plan, lists, search, opener, closer, found)
 
@@ -88,6 +88,7 @@ def _survey(plan: Plan, lists: Lists, search: Search, opener: int, level: int) -
                 end = earliest_end(lists, hit, stop)
         if end == FAR or not narrow(plan.most, search, level, point + 1, end, FAR):
             return False
+    search.bound[1] = 0.0
     for site in range(len(plan.copies)):
         hit = search.near[site]
         stop = first_from(lists.start, hit, search.stop[site], high[start_point(site)] + 1)
@@ -98,6 +99,7 @@ def _survey(plan: Plan, lists: Lists, search: Search, opener: int, level: int) -
             for other in range(hit, stop):
                 hope = max(hope, search.ceiling[other])
         search.hope[site] = hope
+        search.bound[1] += hope
     return True
 
 
@@ -134,7 +136,7 @@ def _descend(
     if plan.copies[opener] == 1:
         search.last[opener] = search.placed[0]
     step, fresh = 1, True
-    while step and search.marks[COUNT] < len(found.start):
+    while step and search.marks[COUNT] < search.marks[ROOM]:
         if plan.step_role[opener, closer, step] == DONE:
             _keep(plan, lists, search, opener, closer, step, found)
             fresh = False
@@ -186,7 +188,7 @@ def _advance(
             bound += lists.score[previous] + inner + lists.score[hit] - search.ceiling[previous]
         if bound < need or not _fits_placed(plan, lists, search, opener, closer, step, hit):
             continue
-        copy_level(search, level, level + 1)
+        copy_level(plan, search, level, level + 1)
         if role == ONLY or role == FIRST:
             search.first[site] = hit
             # Where two sites start or end the module together, the first of them counts.
@@ -257,7 +259,7 @@ def _keep(
     """Completes the placed hits, and takes them as the match in hand if they make a better one."""
     sites, index = plan.step_site[opener, closer], search.marks[COUNT]
     start, end = lists.start[search.first[opener]], lists.end[search.last[closer]]
-    row, total = found.hits[index], 0.0
+    row, total = found.hits[index * plan.first_column[-1] :], 0.0
     for site in range(len(plan.copies)):
         search.wanted[site], last = plan.copies[site], search.last[site]
         if site < closer and last != UNPLACED and lists.end[last] == end:
@@ -266,7 +268,7 @@ def _keep(
         total += lists.score[search.placed[step]]
         search.wanted[sites[step]] -= 1
     need = _need(plan, search, steps + 1)
-    if steps < len(row):
+    if steps < plan.first_column[-1]:
         total += best_unplaced_hits(plan, lists, search, start, end, need - total, row)
     if total < need or end > search.marks[END_LIMIT]:
         return

@@ -39,8 +39,8 @@ def earliest_end(lists: Lists, hit: int, stop: int) -> int:
 
 
 @jit
-def copy_level(search: Search, source: int, target: int) -> None:
-    for point in range(search.low.shape[1]):
+def copy_level(plan: Plan, search: Search, source: int, target: int) -> None:
+    for point in range(len(plan.most)):
         search.low[target, point] = search.low[source, point]
         search.high[target, point] = search.high[source, point]
 
@@ -50,10 +50,10 @@ def narrow(most: Ints, search: Search, level: int, point: int, least: int, great
     """Confines a point, and with it all others. Returns whether it has room left."""
     low, high = search.low[level], search.high[level]
     if least > low[point]:
-        for other in range(len(low)):
+        for other in range(len(most)):
             low[other] = max(low[other], least - most[other, point])
     if greatest < high[point]:
-        for other in range(len(high)):
+        for other in range(len(most)):
             high[other] = min(high[other], greatest + most[point, other])
     return bool(low[point] <= high[point])
 

@@ -10,6 +10,6 @@ A kernel is a `crmlang.native.jit.jit` function. It takes numbers, C-contiguous 
 tuples of these, returns an integer, allocates nothing, and runs without the GIL.
 """
 
-from crmlang.native.kernel import Kernel
+from crmlang.native.kernel import Kernel, Packed
 
-__all__ = ["Kernel"]
+__all__ = ["Kernel", "Packed"]

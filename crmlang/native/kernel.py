@@ -25,6 +25,16 @@ _DIGEST_SIZE = 16
 # An array's data pointer, read as numpy's C interface does: `array.ctypes` is ten times slower.
 _DATA_FIELD, _word_at = object.__basicsize__, ctypes.c_int64.from_address
 _llvm_lock = threading.Lock()
+_packed_kinds: dict[tuple[object, ...], object] = {}
+
+
+class Packed:
+    """Arguments that many calls share, turned into words once."""
+
+    def __init__(self, *values: Any) -> None:
+        self.values, self.words, kinds = values, list[int](), list[object]()
+        _flatten(values, self.words, kinds)
+        self.kind = _packed_kinds.setdefault(tuple(kinds), object())  # quick to hash
 
 
 class Kernel:
@@ -46,10 +56,13 @@ class Kernel:
         if signature not in self._entries:
             with self._loading:
                 if signature not in self._entries:
-                    self._entries[signature] = self._load(args, signature)
+                    self._entries[signature] = self._load(args)
         return self._entries[signature](struct.pack(f"{len(words)}q", *words))
 
-    def _load(self, args: tuple[Any, ...], signature: object) -> Callable[[bytes], int]:
+    def _load(self, given: tuple[Any, ...]) -> Callable[[bytes], int]:
+        args = tuple(v for a in given for v in (a.values if isinstance(a, Packed) else [a]))
+        signature: list[object] = []
+        _flatten(args, [], signature)
         if os.environ.get("NUMBA_BOUNDSCHECK") == "1":
             from crmlang.native.compiler import with_bounds_checks
 
@@ -78,6 +91,9 @@ def _flatten(values: tuple[Any, ...], words: list[int], kinds: list[object]) -> 
             words.append(_word_at(id(value) + _DATA_FIELD).value)
             words += value.shape
             kinds.append((value.dtype, value.ndim))
+        elif isinstance(value, Packed):
+            words += value.words
+            kinds.append(value.kind)
         elif isinstance(value, tuple):
             kinds.append((getattr(value, "_fields", ()), len(value)))
             _flatten(value, words, kinds)

@@ -11,8 +11,9 @@ from crmlang.io.sequences import Sequences, whole_records
 from crmlang.io.table import Column, Labels, Table
 from crmlang.model.spec import ModelNames, ResolvedSpec
 from crmlang.run.modules import Modules
+from crmlang.run.verdicts import Verdicts
 from crmlang.syntax import nodes
-from crmlang.workers import Workers
+from crmlang.workers import ALONE, Workers
 
 if TYPE_CHECKING:
     from crmlang.run.hmms import Hmms
@@ -83,6 +84,14 @@ def score_tables(
         return _stacked(tables).take(np.argsort(np.concatenate(places)))
 
     return map(score, whole_records(chunks))
+
+
+def verdicts(
+    spec: ResolvedSpec, model: str, sequences: Sequences, workers: Workers = ALONE
+) -> Verdicts:
+    """`score` of one model, on records in memory."""
+    table = Table.joined(list(score_tables(spec, sequences.chunks(), workers, model)))
+    return Verdicts(table["score"], table["match"].astype(bool))
 
 
 def track_tables(

@@ -4,19 +4,25 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from crmlang.arrays import Floats
+from crmlang.arrays import Floats, running_starts
 from crmlang.hits.layout import Hits
 from crmlang.hits.scanner import Found
-from crmlang.io.placing import place, region_column
+from crmlang.io.placing import extent, place, region_column
 from crmlang.io.sequences import Records, Sequences
 from crmlang.io.table import Labels, Table
-from crmlang.match.matcher import Matched, Matcher
+from crmlang.match.layout import Rows, Sites
+from crmlang.match.matcher import Matcher
+from crmlang.match.searcher import Matched, Searcher
 from crmlang.match.stretches import stretches
 from crmlang.model.spec import ResolvedSpec
+from crmlang.native import Kernel
 from crmlang.run.sites import scanner_for
-from crmlang.run.thinning import Placed, best_of_overlapping
+from crmlang.run.thinning import Placed, Runs, best_of_overlapping
+from crmlang.run.verdicts import module_verdicts
 from crmlang.syntax import nodes
 from crmlang.workers import Workers
+
+_list_sites = Kernel("crmlang.match.site_kernel", "list_sites", vectorise=False)
 
 
 class Modules:
@@ -28,6 +34,9 @@ class Modules:
         self.scanner = scanner_for(motifs, spec.background)
         self.matchers = [Matcher(crm, motifs) for crm in crms]
         self._names = [crm.name for crm in crms]
+        sites = [site for crm in crms for site in crm.sites]
+        self._column_names = [site.name for site in sites for _ in range(site.copies)]
+        self._first_column = running_starts(np.array([each.columns for each in self.matchers]))
 
     def stretches(self, chunks: Iterable[Sequences], workers: Workers) -> Iterator[Found]:
         workers.meanwhile(self._load_kernel)
@@ -37,23 +46,22 @@ class Modules:
         self, chunks: Iterable[Sequences], workers: Workers, every: bool, best: bool
     ) -> Iterator[Placed]:
         def matches(found: Found) -> Placed:
-            parts = [
-                matcher.every_match(found) if every else matcher.minimal_spans(found)
-                for matcher in self.matchers
-            ]
-            table = Table.joined([self.table(found, *part) for part in enumerate(parts)])
-            if len(parts) == 1:
-                return table, parts[0].start
-            starts = np.concatenate([part.start for part in parts])
-            order = np.argsort(starts, kind="stable")
-            return table.take(order), starts[order]
+            rows = self._matches(found, every)
+            return self._table(found, rows), rows.start
 
-        placed = workers.map(matches, self.stretches(chunks, workers))
-        return best_of_overlapping(placed) if best else placed
+        def thinned(found: Found) -> tuple[Table, Runs, int]:
+            rows = self._matches(found, every)
+            kept, runs = Runs(rows.model, rows.score, rows.start, rows.start, rows.end).merged()
+            return self._table(found, rows.take(kept)), runs, found.stop
+
+        if best:
+            return best_of_overlapping(workers.map(thinned, self.stretches(chunks, workers)))
+        return workers.map(matches, self.stretches(chunks, workers))
 
     def score(self, chunks: Iterable[Sequences], workers: Workers) -> Iterator[Table]:
         def best(found: Found) -> tuple[Found, Floats]:
-            return found, np.column_stack([m.best_scores(found) for m in self.matchers])
+            searcher = Searcher(found, self.scanner.lane_widths)
+            return found, np.column_stack(list(map(searcher.best_scores, self.matchers)))
 
         carried = np.full(len(self.matchers), -np.inf)  # the best so far of an unfinished record
         for found, scores in workers.map(best, self.stretches(chunks, workers)):
@@ -62,51 +70,65 @@ class Modules:
             carried = scores[done:].max(axis=0, initial=-np.inf)
             yield self._score_table(found.records[:done], scores[:done])
 
-    def table(self, found: Found, model: int, matched: Matched) -> Table:
-        """One model's matches, each with its sites from left to right."""
-        records, hits, sites = found.records, found.hits, self.matchers[model].crm.sites
-        record = records.index_at(matched.start)
-        count, columns = matched.hits.shape
-        owner, hit = np.repeat(np.arange(count), columns), matched.hits.ravel()
-        start, lane = hits.start[hit], hits.lane[hit]
-        where = place(
-            records, record[owner], start, start + self.scanner.lane_widths[lane], lane & 1
+    def site_table(self, found: Found, model: int, matched: Matched) -> Table:
+        """The sites of one model's matches."""
+        return self._sites(
+            found, _rows([matched])._replace(model=np.full(len(matched.start), model))
         )
-        del where["sequence"]
-        site = np.repeat(np.arange(len(sites)), [site.copies for site in sites])
-        parts = Table(
-            {
-                "match": owner,
-                "site": Labels(np.tile(site, count), [site.name for site in sites]),
-                "motif": Labels(lane >> 1, self.scanner.names),
-                **where,
-                "score": hits.score[hit],
-            }
-        )
-        order = np.argsort(parts["start"].reshape(count, columns), axis=1, kind="stable")
+
+    def _matches(self, found: Found, every: bool) -> Rows:
+        """Those of all modules, in order of start."""
+        searcher = Searcher(found, self.scanner.lane_widths)
+        search = searcher.every_match if every else searcher.minimal_spans
+        rows = _rows(list(map(search, self.matchers)))
+        return rows.take(np.argsort(rows.start, kind="stable")) if self.matchers[1:] else rows
+
+    def _table(self, found: Found, rows: Rows) -> Table:
+        columns = {
+            **place(found.records, rows.record, rows.start, rows.end, rows.minus),
+            "model": Labels(rows.model, self._names),
+            "score": rows.score,
+            **region_column(found.records, rows.record),
+        }
+        return Table(columns, self._sites(found, rows))
+
+    def _sites(self, found: Found, rows: Rows) -> Table:
+        records, record = found.records, rows.record
+        turned = records.places.reverse[record] if records.places else np.zeros(len(record), bool)
+        count = np.diff(self._first_column)[rows.model].sum()
+        sites = Sites(*np.empty((6, count), np.int64), np.empty(count))  # type: ignore[call-arg]
+        _list_sites(found.hits, self.scanner.lane_widths, rows, turned, self._first_column, sites)
         return Table(
             {
-                **place(records, record, matched.start, matched.end, matched.minus),
-                "model": Labels(np.full(count, model), self._names),
-                "score": matched.score,
-                **region_column(records, record),
-            },
-            parts.take(order.ravel() + owner * columns),
+                "match": sites.match,
+                "site": Labels(sites.column, self._column_names),
+                "motif": Labels(sites.motif, self.scanner.names),
+                **extent(records, record[sites.match], sites.start, sites.end, sites.minus),
+                "score": sites.score,
+            }
         )
 
     def _load_kernel(self) -> None:
         """On a first run, the matcher's kernel then compiles beside the others, not after them."""
         hits = Hits(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
-        self.matchers[0].minimal_spans(Found(hits, Sequences.of([""], [b""]).records, 0, 1))
+        self._matches(Found(hits, Sequences.of([""], [b""]).records, 0, 1), every=False)
 
     def _score_table(self, records: Records, scores: Floats) -> Table:
         record, model = np.indices(scores.shape).reshape(2, -1)
-        matches = np.isfinite(scores) & (scores >= [m.min_score for m in self.matchers])
+        scores, matches = module_verdicts(scores, np.array([m.min_score for m in self.matchers]))
         return Table(
             {
                 "sequence": Labels(record, records.names),
                 "model": Labels(model, self._names),
-                "score": np.where(np.isfinite(scores), scores, np.nan).ravel(),
+                "score": scores.ravel(),
                 "match": matches.ravel().astype(np.int64),
             }
         )
+
+
+def _rows(parts: Sequence[Matched]) -> Rows:
+    counts, columns = np.array([part.hits.shape for part in parts]).T
+    model = np.repeat(np.arange(len(parts)), counts)
+    *plain, hits = zip(*parts, strict=True)
+    first_hit, flat = running_starts(columns[model])[:-1], np.concatenate(hits, axis=None)
+    return Rows(*map(np.concatenate, plain), model, first_hit, flat)  # type: ignore[arg-type, call-arg]

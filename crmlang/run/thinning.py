@@ -1,42 +1,54 @@
 """Keeps the best of each run of overlapping matches, as they stream past."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from crmlang.arrays import Ints
-from crmlang.io.table import Labels, Table
+from crmlang.arrays import Floats, Ints
+from crmlang.io.table import Table
 
 Placed = tuple[Table, Ints]  # matches in order, and where each starts on the axis
 
 
-def best_of_overlapping(stream: Iterable[Placed]) -> Iterator[Placed]:
-    """Each model is thinned apart from the others. Of equal scores, the first is kept."""
-    held: list[Table] = []
-    starts = reaches = np.empty(0, np.int64)  # a held match reaches as far as its whole run
-    for table, new in stream:
-        starts = np.concatenate((starts, new))
-        reaches = np.concatenate((reaches, new + table["end"] - table["start"]))
-        table, latest = Table.joined([*held, table]), starts.max(initial=0)
-        best, reaches = _winners(table, starts, reaches)
-        table, starts = table.take(best), starts[best]
-        # A run that reaches past the latest start may go on; all after its best must wait too.
-        waits = np.logical_or.accumulate(reaches > latest)
-        yield table.take(~waits), starts[~waits]
-        held, starts, reaches = [table.take(waits)], starts[waits], reaches[waits]
-    for table in held:
-        yield table, starts
+class Runs(NamedTuple):
+    """Runs of one model's overlapping matches, in order of their best ones' starts."""
+
+    model: Ints
+    score: Floats  # of the best match
+    start: Ints  # of the best match
+    first: Ints  # of the whole run
+    reach: Ints
+
+    def take(self, rows: Ints | slice) -> "Runs":
+        return Runs(*(column[rows] for column in self))  # type: ignore[arg-type]
+
+    def merged(self) -> tuple[Ints, "Runs"]:
+        """The best row of each longer run, and those runs. Of equal scores, the first is kept."""
+        order = np.argsort(self.model, kind="stable")
+        # Laid end to end, the models' runs make one sorted list.
+        shift = self.model[order] * self.reach.max(initial=0)
+        reached, scores = np.maximum.accumulate(self.reach[order] + shift), self.score[order]
+        is_opening = self.first[order] + shift >= np.r_[0, reached][:-1]
+        opens, run = np.flatnonzero(is_opening), is_opening.cumsum() - 1
+        tops = np.flatnonzero(scores == np.maximum.reduceat(scores, opens)[run])
+        best, lasts = order[tops[np.searchsorted(tops, opens)]], np.roll(is_opening, -1)
+        runs = self.take(best)._replace(
+            first=self.first[order[opens]], reach=(reached - shift)[lasts]
+        )
+        return np.sort(best), runs.take(np.argsort(best))
 
 
-def _winners(table: Table, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-    """The best row of each run, in order, and where its run ends."""
-    models = table.columns["model"]
-    assert isinstance(models, Labels)
-    is_best, reaches = np.zeros(len(table), bool), ends.copy()
-    for model in range(len(models.names)):
-        rows = np.flatnonzero(models.codes == model)
-        reached = np.maximum.accumulate(ends[rows])
-        opens = starts[rows] >= np.concatenate(([0], reached))[:-1]
-        best = rows[np.lexsort((-table["score"][rows], opens.cumsum()))[opens]]
-        is_best[best], reaches[best] = True, reached[np.roll(opens, -1)]
-    return np.flatnonzero(is_best), reaches[is_best]
+def best_of_overlapping(stream: Iterable[tuple[Table, Runs, int]]) -> Iterator[Placed]:
+    """Each table has the best matches of its runs. No later match starts before its number."""
+    held: list[tuple[Table, Runs]] = []
+    for table, runs, frontier in stream:
+        tables, parts = zip(*held, (table, runs), strict=True)
+        best, runs = Runs(*map(np.concatenate, zip(*parts, strict=True))).merged()
+        # A run that reaches past the frontier may go on; all after its best must wait too.
+        done = int(np.logical_and.accumulate(runs.reach <= frontier).sum())
+        table = Table.joined(tables)
+        yield table.take(best[:done]), runs.start[:done]
+        held = [(table.take(best[done:]), runs.take(slice(done, None)))]
+    for table, runs in held:
+        yield table, runs.start

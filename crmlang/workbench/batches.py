@@ -1,6 +1,6 @@
 """Whole records with their hits, so that many versions of a module can be tried on one scan."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,30 +10,9 @@ from crmlang.arrays import Flags, Ints, ranges
 from crmlang.hits.layout import Hits
 from crmlang.hits.scanner import Found, Scanner, take_hits
 from crmlang.io.sequences import Records, Sequences
-from crmlang.match.layout import BEST_OF_RECORD
-from crmlang.match.matcher import Matched, Matcher
-from crmlang.model.geometry import Geometry
+from crmlang.match.matcher import Matcher
+from crmlang.match.searcher import Matched, Searcher
 from crmlang.model.motif import Motif
-from crmlang.syntax import nodes
-
-
-class Trial(Matcher):
-    """A matcher that also tells which hits make each record's best match."""
-
-    def overlapping_as(self, original: nodes.Crm) -> "Trial":
-        """Loosening a line must not change which sites may overlap."""
-        whole = evolve(original, lines=(*self.crm.sites, *original.rules))
-        self.geometry = Geometry(whole, self._motifs, self.crm.rules)
-        return self
-
-    def facing(self, minus: bool) -> "Trial":
-        self._orientations = (minus,)
-        return self
-
-    def best_matches(self, found: Found) -> Matched:
-        """Of each record that has one, any `score >=` line aside."""
-        matched = self._search(found, BEST_OF_RECORD)
-        return matched.take(least_of_each(found.records.index_at(matched.start), -matched.score))
 
 
 def least_of_each(groups: Ints, *keys: np.ndarray) -> Ints:
@@ -80,31 +59,26 @@ class Batch:
         """How many of these hits each record has."""
         return np.bincount(self.record_of_hit[hits], minlength=len(self.records))
 
-    def record_of(self, matched: Matched) -> Ints:
-        return self.record_of_hit[matched.hits[:, 0]]
+    def searcher(self) -> Searcher:
+        return Searcher(self.found, self.scanner.lane_widths)
 
-    def best(self, trial: Trial, records: Ints) -> Matched:
+    def best(self, matcher: Matcher, records: Ints) -> Matched:
         """The best match of each of these records, which are in order; `score >=` aside."""
-        found, hits = self._part(records)
-        matched = trial.best_matches(found)
-        return evolve(matched, hits=hits[matched.hits])
+        return self._search(Searcher.best_matches, matcher, records)
 
-    def passing(self, trial: Trial, records: Ints) -> Matched:
-        matched = self.best(trial, records)
-        return matched.take(matched.score >= trial.min_score)
+    def passing(self, matcher: Matcher, records: Ints) -> Matched:
+        matched = self.best(matcher, records)
+        return matched.take(matched.score >= matcher.min_score)
 
-    def every(self, trial: Trial, records: Ints) -> Matched:
-        found, hits = self._part(records)
-        matched = trial.every_match(found)
-        return evolve(matched, hits=hits[matched.hits])
+    def every(self, matcher: Matcher, records: Ints) -> Matched:
+        return self._search(Searcher.every_match, matcher, records)
 
-    def _part(self, records: Ints) -> tuple[Found, Ints]:
+    def _search(
+        self, search: Callable[[Searcher, Matcher], Matched], matcher: Matcher, records: Ints
+    ) -> Matched:
         chosen = self.records[records]
         first, last = np.searchsorted(self.hits.start, (chosen.starts, chosen.ends))
         hits = ranges(first, last - first)
-        return evolve(self.found, hits=take_hits(self.hits, hits), records=chosen), hits
-
-
-def joined_matches(parts: Sequence[Matched]) -> Matched:
-    names = ("start", "end", "score", "minus", "hits")
-    return Matched(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+        part = evolve(self.found, hits=take_hits(self.hits, hits), records=chosen)
+        matched = search(Searcher(part, self.scanner.lane_widths), matcher)
+        return matched._replace(record=records[matched.record], hits=hits[matched.hits])

@@ -1,26 +1,17 @@
-"""`score` and `scan` of one model of any kind, on records in memory and in points of the axis."""
+"""`scan` of one model of any kind, on records in memory and in points of the axis."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from attrs import evolve
 
-from crmlang.arrays import Flags, Floats, Ints
+from crmlang.arrays import Flags, Ints
 from crmlang.io.sequences import Places, Sequences
 from crmlang.io.table import Table
 from crmlang.model.spec import ResolvedSpec
-from crmlang.run.models import scan_tables, score_tables
+from crmlang.run.models import scan_tables
 from crmlang.syntax import nodes
-from crmlang.workers import Workers
-
-ALONE = Workers(1)
-
-
-class Verdicts(NamedTuple):
-    """By record. A score is NaN where a module has no placing."""
-
-    scores: Floats
-    matches: Flags
+from crmlang.workers import ALONE, Workers
 
 
 class Rows(NamedTuple):
@@ -31,13 +22,6 @@ class Rows(NamedTuple):
     end: Ints
     minus: Flags
     table: Table  # as `scan` gives it, but with places on the axis
-
-
-def verdicts(
-    spec: ResolvedSpec, model: str, sequences: Sequences, workers: Workers = ALONE
-) -> Verdicts:
-    table = Table.joined(list(score_tables(spec, sequences.chunks(), workers, model)))
-    return Verdicts(table["score"], table["match"].astype(bool))
 
 
 def scanned_rows(

@@ -10,11 +10,13 @@ from crmlang.io.table import Table
 from crmlang.match.plan import uses_tss
 from crmlang.model.spec import ResolvedSpec
 from crmlang.run.sites import scanner_for
+from crmlang.run.verdicts import Verdicts
 from crmlang.syntax import nodes
 from crmlang.workbench.batches import Batch
 from crmlang.workbench.explain.table import explain_tables
 from crmlang.workbench.labels import stretch_labels
-from crmlang.workbench.running import ALONE, Rows, Verdicts, decoded_rows
+from crmlang.workbench.running import Rows, decoded_rows
+from crmlang.workers import ALONE
 
 LONGEST_WHOLE = 20_000  # a longer record is shown round each of its best matches
 _MARKS = 300  # of each kind in one map

@@ -14,10 +14,11 @@ from crmlang.report.draw.picture import picture
 from crmlang.report.page import charts
 from crmlang.report.page.maps import site_maps
 from crmlang.report.page.markup import Html, document, grid, image, section, tag, tiles
+from crmlang.run.models import verdicts
+from crmlang.run.verdicts import Verdicts
 from crmlang.syntax import nodes
 from crmlang.syntax.formatter import format_document
 from crmlang.workbench.assess.assessment import Assessment, ModelAssessment
-from crmlang.workbench.running import Verdicts, verdicts
 from crmlang.workbench.site_maps import SiteMap, best_maps
 from crmlang.workers import Workers
 

@@ -1,1 +1,1 @@
-"""The `test` command: how well a model tells two classes apart, and which lines earn their place."""
+"""How well a model tells two classes apart, and which lines earn their place."""

@@ -7,18 +7,21 @@ import numpy as np
 from attrs import frozen
 
 from crmlang import stats
-from crmlang.arrays import Flags
+from crmlang.arrays import Flags, Floats, Ints, portions
 from crmlang.diagnostics import error, suggest
 from crmlang.io.sequences import Sequences
 from crmlang.io.table import Labels, Table
+from crmlang.match.matcher import Matcher
 from crmlang.model.spec import ModelNames, ResolvedSpec
 from crmlang.run.sites import scanner_for
+from crmlang.run.verdicts import Verdicts, module_verdicts
 from crmlang.syntax import nodes
 from crmlang.workbench.assess import spacing
-from crmlang.workbench.assess.removals import WHOLE, hmm_verdicts, module_verdicts
-from crmlang.workbench.assess.spacing import Spacing, Spots
+from crmlang.workbench.assess.removals import WHOLE, hmm_verdicts, module_versions
+from crmlang.workbench.assess.spacing import Question, Spacing
+from crmlang.workbench.assess.spots import Spots
 from crmlang.workbench.batches import Batch
-from crmlang.workbench.running import Verdicts, decoded_rows
+from crmlang.workbench.running import decoded_rows
 from crmlang.workers import Workers
 
 DEFAULT_PAIRS = 3
@@ -50,7 +53,7 @@ class ModelAssessment:
         auroc = np.array([stats.auroc(self.labels, v.scores) for v in self.verdicts.values()])
         return Table(
             {
-                "model": Labels(np.zeros(len(counts), np.int64), [self.name]),
+                "model": Labels.repeated(self.name, len(counts)),
                 "removed": Labels.each(list(self.verdicts)),
                 **figures,
                 "p": np.array([count.fisher_p for count in counts]),
@@ -99,18 +102,12 @@ def assess(
     if max_gap is not None and not 0 <= max_gap <= spacing.LONGEST_GAP:
         raise error("bad-option", f"the largest gap must be from 0 to {spacing.LONGEST_GAP:,}")
     chosen = _pairs_by_model(spec, models, pairs)
-    used = {name for each in models if isinstance(each, nodes.Crm) for name in each.motifs}
-    motifs = tuple(motif for motif in spec.motifs if motif.name in used)
-    batch = Batch.scanned(scanner_for(motifs, spec.background), sequences) if motifs else None
-    parts = []
-    for each, wanted in zip(models, chosen, strict=True):
-        if not isinstance(each, nodes.Crm):
-            verdicts = hmm_verdicts(spec, each, sequences, workers)
-            spacings = _hmm_spacings(spec, each.name, sequences, labels, wanted, max_gap, workers)
-        elif batch:
-            verdicts = module_verdicts(each, batch, workers)
-            spacings = [spacing.module_spacing(each, batch, p, labels, max_gap) for p in wanted]
-        parts.append(ModelAssessment(each.name, labels, verdicts, tuple(spacings)))
+    parts = (
+        _assess_module(spec, each, sequences, labels, wanted, max_gap, workers)
+        if isinstance(each, nodes.Crm)
+        else _assess_hmm(spec, each, sequences, labels, wanted, max_gap, workers)
+        for each, wanted in zip(models, chosen, strict=True)
+    )
     return Assessment(spec, sequences, labels, tuple(parts))
 
 
@@ -137,18 +134,49 @@ def _pairs_by_model(
     return [[pair for pair in wanted if set(pair) <= set(names)] for names in known]
 
 
-def _hmm_spacings(
+def _assess_module(
     spec: ResolvedSpec,
-    model: str,
+    crm: nodes.Crm,
     sequences: Sequences,
     labels: Flags,
     pairs: list[Pair],
     max_gap: int | None,
     workers: Workers,
-) -> list[Spacing]:
+) -> ModelAssessment:
+    motifs, versions = spec.motifs_of(crm), module_versions(crm)
+    scanner = scanner_for(motifs, spec.background)
+    matchers = [Matcher(version, motifs) for version in versions.values()]
+    questions = [spacing.module_question(crm, spec.motif_named, pair, max_gap) for pair in pairs]
+
+    def judge(part: slice) -> tuple[Floats, list[Ints]]:
+        batch = Batch.scanned(scanner, sequences.run_of(part))
+        scores = np.array(list(map(batch.searcher().best_scores, matchers)))
+        return scores, [spacing.module_counts(crm, each, batch, labels[part]) for each in questions]
+
+    parts = portions(sequences.records.lengths + 1, scanner.piece_size)
+    scores, counts = zip(*workers.map(judge, parts), strict=True)
+    verdicts = {
+        name: module_verdicts(own, matcher.min_score)
+        for name, own, matcher in zip(versions, np.hstack(scores), matchers, strict=True)
+    }
+    totals = zip(questions, zip(*counts, strict=True), strict=True)
+    spacings = (question.answered(np.sum(own, axis=0), labels) for question, own in totals)
+    return ModelAssessment(crm.name, labels, verdicts, tuple(spacings))
+
+
+def _assess_hmm(
+    spec: ResolvedSpec,
+    model: nodes.Hmm | nodes.Ensemble,
+    sequences: Sequences,
+    labels: Flags,
+    pairs: list[Pair],
+    max_gap: int | None,
+    workers: Workers,
+) -> ModelAssessment:
+    verdicts = hmm_verdicts(spec, model, sequences, workers)
     if not pairs:
-        return []
-    rows = decoded_rows(spec, model, sequences, workers)
+        return ModelAssessment(model.name, labels, verdicts, ())
+    rows = decoded_rows(spec, model.name, sequences, workers)
     order, motifs = np.argsort(rows.start, kind="stable"), rows.table["motif"]
     gaps = range((spacing.DEFAULT_GAP if max_gap is None else max_gap) + 1)
 
@@ -156,7 +184,7 @@ def _hmm_spacings(
         first, second = (
             Spots(*(column[order[motifs[order] == name]] for column in rows[:4])) for name in pair
         )
-        unturned = np.zeros_like(first.minus)
-        return spacing.count_spacing(pair, (first, second), gaps, labels, unturned)
+        question, unturned = Question(*pair, gaps), np.zeros_like(first.minus)
+        return question.answered(question.counts((first, second), labels, unturned), labels)
 
-    return list(map(count, pairs))
+    return ModelAssessment(model.name, labels, verdicts, tuple(map(count, pairs)))

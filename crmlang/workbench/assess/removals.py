@@ -2,31 +2,22 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 from attrs import evolve
 
 from crmlang.io.sequences import Sequences
-from crmlang.match.matcher import Matcher
 from crmlang.model.spec import ResolvedSpec
+from crmlang.run.models import verdicts
+from crmlang.run.verdicts import Verdicts
 from crmlang.syntax import nodes
 from crmlang.syntax.printer import print_line
-from crmlang.workbench.batches import Batch
-from crmlang.workbench.running import Verdicts, verdicts
 from crmlang.workbench.versions import relaxed, without_sites
 from crmlang.workers import Workers
 
 WHOLE = "nothing"  # what is removed from the model as written
 
 
-def module_verdicts(crm: nodes.Crm, batch: Batch, workers: Workers) -> dict[str, Verdicts]:
-    def judge(version: nodes.Crm) -> Verdicts:
-        matcher = Matcher(version, batch.motifs)
-        scores = matcher.best_scores(batch.found)
-        placed = np.isfinite(scores)
-        return Verdicts(np.where(placed, scores, np.nan), placed & (scores >= matcher.min_score))
-
-    versions = {WHOLE: crm, **dict(_module_versions(crm))}
-    return dict(zip(versions, workers.map(judge, versions.values()), strict=True))
+def module_versions(crm: nodes.Crm) -> dict[str, nodes.Crm]:
+    return {WHOLE: crm, **dict(_module_versions(crm))}
 
 
 def hmm_verdicts(

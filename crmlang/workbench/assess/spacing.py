@@ -1,31 +1,27 @@
 """How the hits of two sites lie to each other, whatever the module's lines say."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Mapping
 
 import numpy as np
 from attrs import frozen
 
 from crmlang import limits
-from crmlang.arrays import Flags, Floats, Ints, ranges
+from crmlang.arrays import Flags, Floats, Ints
 from crmlang.io.table import Labels, Table
 from crmlang.model.geometry import Geometry
+from crmlang.model.motif import Motif
+from crmlang.native import Kernel
 from crmlang.syntax import nodes
+from crmlang.workbench.assess.spots import Spots
 from crmlang.workbench.batches import Batch
 
 DEFAULT_GAP = 99
 _USUAL_GAPS = (29, 49, 99, 199, 499)  # from 0 on, these fill whole bins
 LONGEST_GAP = 10_000
-_PAIRS_AT_ONCE = 4_000_000
+_STRANDS = ("same", "opposite")
 
-
-class Spots(NamedTuple):
-    """The hits of one site, by start."""
-
-    record: Ints
-    start: Ints
-    end: Ints
-    minus: Flags
+_count_pairs = Kernel("crmlang.workbench.assess.spacing_kernel", "count_pairs", vectorise=False)
 
 
 @frozen(eq=False)
@@ -56,7 +52,7 @@ class Spacing:
         orders, strands = zip(*self.arrangements, strict=True)
         return Table(
             {
-                "model": Labels(np.zeros_like(gap), [model]),
+                "model": Labels.repeated(model, len(gap)),
                 "order": Labels(arrangement, orders),
                 "strands": Labels(arrangement, strands),
                 "gap": self.gaps[gap],
@@ -70,33 +66,28 @@ class Spacing:
         return self.records.reshape(2, 4, -1)[:, : len(self.arrangements)]
 
 
-_STRANDS = ("same", "opposite")
+@frozen
+class Question:
+    """Which gaps to count between the hits of two sites or motifs."""
 
+    first: str
+    second: str
+    gaps: range
 
-def count_spacing(
-    names: tuple[str, str], spots: tuple[Spots, Spots], gaps: range, labels: Flags, turned: Flags
-) -> Spacing:
-    """Pairs are read from right to left where the first site's hit is `turned`."""
-    (first, second), shape = spots, (len(labels), 2, 2, len(gaps))
-    widest = int((second.end - second.start).max(initial=0))
-    low = np.searchsorted(second.start, first.start - gaps.stop - widest)
-    counts = np.searchsorted(second.start, first.end + gaps.stop) - low
-    cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _PAIRS_AT_ONCE)) + 1
-    seen = np.empty(0, np.int64)
-    for part in np.split(np.arange(len(counts)), cuts):
-        a, b = np.repeat(part, counts[part]), ranges(low[part], counts[part])
-        gap = np.maximum(first.start[a], second.start[b]) - np.minimum(first.end[a], second.end[b])
-        kept = (first.record[a] == second.record[b]) & (gaps.start <= gap) & (gap < gaps.stop)
-        a, b, gap = a[kept], b[kept], gap[kept]
-        second_leads = (second.start[b] < first.start[a]) ^ turned[a]
-        second_leads &= names[0] != names[1]
-        cells = first.record[a], second_leads, first.minus[a] != second.minus[b], gap - gaps.start
-        seen = np.sort(np.concatenate((seen, np.ravel_multi_index(cells, shape))))
-        seen = seen[np.diff(seen, prepend=-1) > 0]  # much faster than `np.unique`
-    record, cell = np.divmod(seen, 4 * len(gaps))
-    records = np.bincount(labels[record] * 4 * len(gaps) + cell, minlength=8 * len(gaps))
-    sizes = int((~labels).sum()), int(labels.sum())
-    return Spacing(*names, np.array(gaps), records.reshape(2, 2, 2, -1), sizes)
+    def counts(self, spots: tuple[Spots, Spots], labels: Flags, turned: Flags) -> Ints:
+        """For `Spacing.records`. A pair is read from right to left if its first hit is `turned`."""
+        counts, last_seen = (
+            np.zeros((2, 2, 2, len(self.gaps)), np.int64),
+            np.full((4, len(self.gaps)), -1),
+        )
+        widest = int((spots[1].end - spots[1].start).max(initial=0))
+        ordered = self.first != self.second
+        _count_pairs(*spots, turned, labels, ordered, self.gaps.start, widest, last_seen, counts)
+        return counts
+
+    def answered(self, counts: Ints, labels: Flags) -> Spacing:
+        sizes = int((~labels).sum()), int(labels.sum())
+        return Spacing(self.first, self.second, np.array(self.gaps), counts, sizes)
 
 
 def module_pairs(crm: nodes.Crm) -> list[tuple[str, str]]:
@@ -110,9 +101,19 @@ def module_pairs(crm: nodes.Crm) -> list[tuple[str, str]]:
     return found or [(names[0], name) for name in names[1:2]]
 
 
-def module_spacing(
-    crm: nodes.Crm, batch: Batch, names: tuple[str, str], labels: Flags, max_gap: int | None
-) -> Spacing:
+def module_question(
+    crm: nodes.Crm, motifs: Mapping[str, Motif], names: tuple[str, str], max_gap: int | None
+) -> Question:
+    if max_gap is None:  # room to see what lies beyond the written bound
+        widest, max_gap = Geometry(crm, motifs).widest_gap(*names), DEFAULT_GAP
+        if math.isfinite(widest) and names[0] != names[1]:
+            max_gap = next((gap for gap in _USUAL_GAPS if gap >= 2 * widest), _USUAL_GAPS[-1])
+    orders = (r for r in crm.of_kind(nodes.Before) if {r.first, r.second} == set(names))
+    least = max(min([0, *(rule.gap[0] for rule in orders if rule.gap)]), -limits.MOTIF_WIDTH)
+    return Question(*names, range(least, max_gap + 1))
+
+
+def module_counts(crm: nodes.Crm, question: Question, batch: Batch, labels: Flags) -> Ints:
     sites = {site.name: site for site in crm.sites}
 
     def spots(name: str) -> Spots:
@@ -120,15 +121,7 @@ def module_spacing(
         minus = batch.hits.lane[hits] & 1 == 1
         return Spots(batch.record_of_hit[hits], batch.hits.start[hits], batch.ends[hits], minus)
 
-    if max_gap is None:  # room to see what lies beyond the written bound
-        widest = Geometry(crm, {motif.name: motif for motif in batch.motifs}).widest_gap(*names)
-        bounded = math.isfinite(widest) and names[0] != names[1]
-        max_gap = DEFAULT_GAP
-        if bounded:
-            max_gap = next((gap for gap in _USUAL_GAPS if gap >= 2 * widest), _USUAL_GAPS[-1])
-    orders = (r for r in crm.of_kind(nodes.Before) if {r.first, r.second} == set(names))
-    least = max(min([0, *(rule.gap[0] for rule in orders if rule.gap)]), -limits.MOTIF_WIDTH)
-    first = spots(names[0])
-    turned = first.minus != (sites[names[0]].strand == "-")
+    first = spots(question.first)
+    turned = first.minus != (sites[question.first].strand == "-")
     turned &= bool(crm.of_kind(nodes.EitherOrientation))
-    return count_spacing(names, (first, spots(names[1])), range(least, max_gap + 1), labels, turned)
+    return question.counts((first, spots(question.second)), labels, turned)

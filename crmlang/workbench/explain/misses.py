@@ -8,12 +8,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
+from attrs import evolve
 
-from crmlang.arrays import Floats, Ints
-from crmlang.match.matcher import Matched
+from crmlang.arrays import Floats, Ints, portions
+from crmlang.match.matcher import Matcher, orientations
+from crmlang.match.searcher import Matched
+from crmlang.model.geometry import Geometry
 from crmlang.model.motif import Motif
 from crmlang.syntax import nodes
-from crmlang.workbench.batches import Batch, Trial, joined_matches, least_of_each
+from crmlang.workbench.batches import Batch, least_of_each
 from crmlang.workbench.explain.placings import Placings
 from crmlang.workbench.versions import Stretchable, conditions, relaxed, stretched
 
@@ -23,8 +26,10 @@ _SITES_AT_ONCE = 2_000_000
 
 
 @lru_cache(maxsize=256)
-def looser_trial(version: nodes.Crm, original: nodes.Crm, motifs: tuple[Motif, ...]) -> Trial:
-    return Trial(version, motifs).overlapping_as(original)
+def looser_trial(version: nodes.Crm, original: nodes.Crm, motifs: tuple[Motif, ...]) -> Matcher:
+    """Loosening a line must not change which sites may overlap."""
+    whole = evolve(original, lines=(*version.sites, *original.rules))
+    return Matcher(version, motifs, Geometry(whole, {m.name: m for m in motifs}, version.rules))
 
 
 class Misses:
@@ -39,13 +44,13 @@ class Misses:
         parts = list(self._listed(bare, records[few]))
         if len(crowded):
             singles = [m for index in self._conditions for m in self._breaking(index, crowded)]
-            solved = [self._batch.record_of(matched) for matched in (*parts, *singles)]
+            solved = [matched.record for matched in (*parts, *singles)]
             rest = np.setdiff1d(crowded, np.concatenate(solved))
-            rest = self._batch.record_of(self._batch.best(self._trial(bare), rest))
+            rest = self._batch.best(self._trial(bare), rest).record
             parts += *singles, *self._keeping_most(rest, self._conditions, self._conditions)
-        return self._least_wrong(joined_matches(parts))
+        return self._least_wrong(Matched.joined(parts))
 
-    def _trial(self, version: nodes.Crm) -> Trial:
+    def _trial(self, version: nodes.Crm) -> Matcher:
         return looser_trial(version, self._crm, tuple(self._batch.motifs))
 
     def _least_wrong(self, matched: Matched) -> Matched:
@@ -57,9 +62,9 @@ class Misses:
         return matched.take(least_of_each(placings.record, broken, total, -matched.score))
 
     def _listed(self, version: nodes.Crm, records: Ints) -> Iterator[Matched]:
-        sites = np.cumsum(self._placings[records]) * sum(site.copies for site in version.sites)
-        for part in np.split(records, np.flatnonzero(np.diff(sites // _SITES_AT_ONCE)) + 1):
-            yield self._least_wrong(self._batch.every(self._trial(version), part))
+        trial = self._trial(version)
+        for part in portions(self._placings[records] * trial.columns, _SITES_AT_ONCE) or [slice(0)]:
+            yield self._least_wrong(self._batch.every(trial, records[part]))
 
     def _breaking(self, index: int, records: Ints) -> Iterator[Matched]:
         """Placings that break only this line, among them the nearest."""
@@ -67,7 +72,7 @@ class Misses:
         matched = self._batch.passing(self._trial(version), records)
         yield matched
         if isinstance(self._crm.lines[index], Stretchable):
-            rescued = self._batch.record_of(matched)
+            rescued = matched.record
             listable = self._placings[rescued] <= LISTABLE_PLACINGS
             yield from self._listed(version, rescued[listable])
             yield from self._bisected(index, matched.take(~listable), 0)
@@ -80,12 +85,12 @@ class Misses:
             return
         slack = (too_little + int(excess.max())) // 2
         far = matched.take(excess > slack)
-        records = self._batch.record_of(far)
+        records = far.record
         closer = self._batch.passing(self._trial(stretched(self._crm, index, slack)), records)
         yield closer
-        near = joined_matches([closer, matched.take(open_ & (excess <= slack))])
+        near = Matched.joined([closer, matched.take(open_ & (excess <= slack))])
         yield from self._bisected(index, near.take(np.argsort(near.start)), too_little)
-        still_far = far.take(~np.isin(records, self._batch.record_of(closer)))
+        still_far = far.take(~np.isin(records, closer.record))
         yield from self._bisected(index, still_far, slack)
 
     def _keeping_most(
@@ -97,14 +102,14 @@ class Misses:
         elif len(records):
             fewer = [index for index in dropped if index != untried[0]]
             trial = self._trial(relaxed(self._crm, fewer))
-            keeping = self._batch.record_of(self._batch.passing(trial, records))
+            keeping = self._batch.passing(trial, records).record
             yield from self._keeping_most(keeping, fewer, untried[1:])
             yield from self._keeping_most(np.setdiff1d(records, keeping), dropped, untried[1:])
 
 
 def _count_placings(crm: nodes.Crm, batch: Batch) -> Floats:
     """By record, with overlaps counted too."""
-    total = np.full(len(batch.records), 2.0 if crm.of_kind(nodes.EitherOrientation) else 1.0)
+    total = np.full(len(batch.records), float(len(orientations(crm))))
     for site in crm.sites:
         hits = batch.counts(batch.hits_of(site.motifs))
         for copy in range(site.copies):

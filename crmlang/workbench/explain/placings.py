@@ -1,7 +1,5 @@
 """How far a placing of a module's sites is from keeping each line, in numbers and in words."""
 
-from functools import cached_property
-
 import numpy as np
 from attrs import evolve, frozen
 
@@ -9,7 +7,7 @@ from crmlang.arrays import Flags, Floats, Ints, running_starts
 from crmlang.io.spelling import Piece
 from crmlang.io.text import Text
 from crmlang.match.layout import FAR
-from crmlang.match.matcher import Matched
+from crmlang.match.searcher import Matched
 from crmlang.model.motif import SCORE_TOLERANCE
 from crmlang.syntax import nodes
 from crmlang.workbench.batches import Batch
@@ -17,7 +15,7 @@ from crmlang.workbench.labels import decimals, digits, hit_labels, worded
 from crmlang.workbench.versions import gap_range
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False)
 class Placings:
     """Matches of some looser version of `crm`, held against `crm` itself."""
 
@@ -28,9 +26,9 @@ class Placings:
     def take(self, rows: Ints | Flags) -> "Placings":
         return evolve(self, matched=self.matched.take(rows))
 
-    @cached_property
+    @property
     def record(self) -> Ints:
-        return self.batch.record_of(self.matched)
+        return self.matched.record
 
     def excess(self, line: nodes.Line) -> Floats | Ints:
         """0 where the line holds. Otherwise bases, bits, or a count of offending hits."""

@@ -58,7 +58,7 @@ def _with_room(crm: nodes.Crm, site: nodes.Site, copies: int, batch: Batch, reco
     lines = (evolve(line, copies=copies) if line == site else line for line in crm.lines)
     fewer = evolve(crm, lines=tuple(lines))
     trial = looser_trial(relaxed(fewer, conditions(fewer)), fewer, tuple(batch.motifs))
-    return batch.record_of(batch.best(trial, records))
+    return batch.best(trial, records).record
 
 
 def _only(count: int, site: nodes.Site) -> str:

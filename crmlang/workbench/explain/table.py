@@ -10,17 +10,20 @@ from crmlang.io.sequences import Sequences, whole_records
 from crmlang.io.spelling import Piece, spell
 from crmlang.io.table import Column, Labels, Table
 from crmlang.io.text import Text
+from crmlang.match.matcher import Matcher
+from crmlang.match.searcher import Matched
 from crmlang.model.spec import ModelNames, ResolvedSpec
+from crmlang.run.models import verdicts
 from crmlang.run.modules import Modules
 from crmlang.syntax import nodes
 from crmlang.syntax.printer import print_line
 from crmlang.wording import counted
-from crmlang.workbench.batches import Batch, Trial, joined_matches
+from crmlang.workbench.batches import Batch
 from crmlang.workbench.explain.misses import Misses
 from crmlang.workbench.explain.placings import Placings
 from crmlang.workbench.explain.shortages import Fault, shortages
 from crmlang.workbench.labels import decimals, digits, stretch_labels, worded
-from crmlang.workbench.running import decoded_rows, verdicts
+from crmlang.workbench.running import decoded_rows
 from crmlang.workbench.versions import conditions
 from crmlang.workers import Workers
 
@@ -53,27 +56,26 @@ def explain_tables(
 
 def _explain_module(modules: Modules, index: int, batch: Batch, sequences: Sequences) -> Table:
     crm, everyone = modules.matchers[index].crm, np.arange(len(sequences))
-    matches = batch.passing(Trial(crm, batch.motifs), everyone)
+    matches = batch.passing(Matcher(crm, batch.motifs), everyone)
     matching = np.zeros(len(everyone), bool)
-    matching[batch.record_of(matches)] = True
+    matching[matches.record] = True
     misses = Placings(crm, batch, Misses(crm, batch).nearest(everyone[~matching]))
     unplaced = np.setdiff1d(everyone[~matching], misses.record, assume_unique=True)
 
     places = stretch_labels(batch.records, matches.start, matches.end, matches.minus)
-    said: list[Remark] = [(batch.record_of(matches), ["matches at ", places])]
+    said: list[Remark] = [(matches.record, ["matches at ", places])]
     first_line = np.zeros(len(everyone), np.int64)
     for line, records, fault in (*_faults(misses), *shortages(crm, batch, sequences, unplaced)):
         first_line[records[first_line[records] == 0]] = line.span.line
         said.append((records, [f"{print_line(line)}: ", *fault]))
     reasons = _by_record(said, len(everyone))
 
-    shown = joined_matches([matches, misses.matched])
+    shown = Matched.joined([matches, misses.matched])
     shown = shown.take(np.argsort(shown.start))
-    owner, scores = batch.record_of(shown), np.full(len(everyone), np.nan)
+    owner, scores = shown.record, np.full(len(everyone), np.nan)
     scores[owner] = shown.score
-    sites = modules.table(batch.found, index, shown).sites
-    if sites is not None:
-        sites = Table({**sites.columns, "match": owner[sites["match"]]})
+    sites = modules.site_table(batch.found, index, shown)
+    sites = Table({**sites.columns, "match": owner[sites["match"]]})
     return _table(sequences, crm.name, matching, reasons, scores, first_line, sites)
 
 
@@ -132,7 +134,7 @@ def _table(
     reasons: Text,
     scores: Floats,
     first_line: Ints,
-    sites: Table | None,
+    sites: Table,
 ) -> Table:
     columns: dict[str, Column] = {
         "sequence": Labels.each(sequences.records.names),

@@ -14,10 +14,10 @@ from crmlang.hmm.sampling import Drawn, check_size, draw_background
 from crmlang.io.sequences import OTHER, Sequences
 from crmlang.model.motif import Motif, Pattern
 from crmlang.model.spec import ResolvedSpec
+from crmlang.run.models import verdicts
 from crmlang.run.sites import scanner_for
 from crmlang.syntax import nodes
 from crmlang.syntax.printer import print_line
-from crmlang.workbench.running import verdicts
 from crmlang.workbench.sample.placing import Line, Placer, Planted
 from crmlang.workbench.versions import relaxed, without_sites
 

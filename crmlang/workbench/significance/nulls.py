@@ -130,7 +130,7 @@ class Simulator:
         planted = np.empty((5, 0))
         if is_module:
             # Each further site adds to the spread of the weights.
-            effort = min(max(sum(s.copies for s in self._matcher.crm.sites) // 2, 1), 8)
+            effort = min(max(self._matcher.columns // 2, 1), 8)
             tries = int(np.clip(effort * 8_000_000 // shape.length, 4000, 40_000))
             planted = _stacked(self._planted(n, shape, random) for n in _portions(tries, shape))
             planted[4] /= tries
@@ -145,7 +145,7 @@ class Simulator:
         codes = dna.blank(count, shape.length)
         sequences, _ = dna.filled(codes, shape.tss, self._spec.background, random)
         if isinstance(self._model, nodes.Crm):
-            found = self._matcher.minimal_spans(Batch.scanned(self._scanner, sequences).found)
+            found = Batch.scanned(self._scanner, sequences).searcher().minimal_spans(self._matcher)
             return _described(found.start, found.end, found.score, shape)
         rows = scanned_rows(self._spec, self._model.name, sequences, **self._decoding)
         return _described(rows.start, rows.end, rows.table["score"], shape)
@@ -156,8 +156,8 @@ class Simulator:
         if not len(planted.weight):
             return np.empty((5, 0))
         batch = Batch.scanned(self._scanner, planted.sequences)
-        found = self._matcher.minimal_spans(batch.found)
-        record = batch.record_of(found)
+        found = batch.searcher().minimal_spans(self._matcher)
+        record = found.record
         keys = 2 * len(self._scanner.names), 1
         wanted = np.dstack((planted.start, planted.lane))[record] @ keys
         given = np.dstack((batch.hits.start[found.hits], batch.hits.lane[found.hits])) @ keys

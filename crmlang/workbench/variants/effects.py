@@ -9,15 +9,16 @@ from attrs import evolve
 from crmlang.arrays import Flags, Floats, Ints
 from crmlang.diagnostics import error
 from crmlang.io.text import Text
-from crmlang.match.matcher import Matched, Matcher
+from crmlang.match.matcher import Matcher, orientations
 from crmlang.match.plan import min_score, uses_tss
+from crmlang.match.searcher import Matched
 from crmlang.model.motif import SCORE_TOLERANCE, Motif
 from crmlang.model.spec import ResolvedSpec
+from crmlang.run.models import verdicts
 from crmlang.syntax import nodes
 from crmlang.syntax.printer import print_line
-from crmlang.workbench.batches import Batch, Trial, joined_matches, least_of_each
+from crmlang.workbench.batches import Batch, least_of_each
 from crmlang.workbench.labels import stretch_labels
-from crmlang.workbench.running import verdicts
 from crmlang.workbench.variants.haplotypes import Haplotypes, moved
 from crmlang.workbench.versions import ANY_GAP
 
@@ -80,7 +81,7 @@ def module_effects(
     count = len(haplotypes.alleles)
     windows = np.arange(count) if every else np.flatnonzero(_may_matter(batch, haplotypes, order))
     if whole:
-        matched = batch.best(Trial(crm, batch.motifs), _both(windows))
+        matched = batch.best(Matcher(crm, batch.motifs), _both(windows))
     else:
         matched = _covering(crm, batch, haplotypes, _both(windows), 0)
     scores, effect = _compared(crm, batch, matched)
@@ -91,14 +92,14 @@ def module_effects(
         flank = order + int(matcher.reach - matcher.geometry.longest_span) * bool(repressed)
         beside = _covering(crm, batch, haplotypes, _both(windows[effect[windows] == 0]), flank)
         swayed = _compared(crm, batch, beside)[1] > 0
-        kept = matched.take(~swayed[batch.record_of(matched) // 2])
-        matched = joined_matches([kept, beside.take(swayed[batch.record_of(beside) // 2])])
+        kept = matched.take(~swayed[matched.record // 2])
+        matched = Matched.joined([kept, beside.take(swayed[beside.record // 2])])
         scores, effect = _compared(crm, batch, matched)
     rows = np.flatnonzero(every | (effect > 0))
-    matched = matched.take(every | (effect[batch.record_of(matched) // 2] > 0))
-    record = batch.record_of(matched)
+    matched = matched.take(every | (effect[matched.record // 2] > 0))
+    record = matched.record
     better = matched.take(least_of_each(record // 2, -matched.score, record))
-    row = np.searchsorted(rows, batch.record_of(better) // 2)
+    row = np.searchsorted(rows, better.record // 2)
     texts = _in_genome(batch, haplotypes, better), _parts_touched(crm, batch, haplotypes, better)
     module, part = (text.placed(row, len(rows)) for text in texts)
     return Effects(rows, effect[rows], scores[rows], module, part)
@@ -123,30 +124,30 @@ def _covering(
 ) -> Matched:
     """The allele's start stands in as the TSS, and two more lines tie the module to it."""
     parts, sizes, motifs = [], haplotypes.sizes[records], tuple(batch.motifs)
-    for minus in (False, True) if crm.of_kind(nodes.EitherOrientation) else (False,):
+    for minus in orientations(crm):
         starts = haplotypes.edits + haplotypes.sizes * minus
         tied = evolve(batch, records=evolve(batch.records, tss=starts))
         for size in np.unique(sizes).tolist() or [0]:
             trial = _tied_trial(crm, motifs, minus, size, flank)
             parts.append(tied.best(trial, records[sizes == size]))
-    matched = joined_matches(parts)
-    return matched.take(least_of_each(batch.record_of(matched), -matched.score))
+    matched = Matched.joined(parts)
+    return matched.take(least_of_each(matched.record, -matched.score))
 
 
 @lru_cache(maxsize=1024)
 def _tied_trial(
     crm: nodes.Crm, motifs: tuple[Motif, ...], minus: bool, size: int, flank: int
-) -> Trial:
+) -> Matcher:
     ties = (
         nodes.Before(nodes.MODULE, nodes.TSS, (-ANY_GAP, flank - 1)),
         nodes.Before(nodes.TSS, nodes.MODULE, (-ANY_GAP, size + flank - 1)),
     )
-    return Trial(evolve(crm, lines=crm.lines + ties), motifs).facing(minus)
+    return Matcher(evolve(crm, lines=crm.lines + ties), motifs, minus=minus)
 
 
 def _compared(crm: nodes.Crm, batch: Batch, matched: Matched) -> tuple[Floats, Ints]:
     scores = np.full(len(batch.records), np.nan)
-    scores[batch.record_of(matched)] = matched.score
+    scores[matched.record] = matched.score
     pairs = scores.reshape(-1, 2)
     return pairs, _effects(pairs, pairs >= min_score(crm), SCORE_TOLERANCE)
 
@@ -157,7 +158,7 @@ def _effects(scores: Floats, matches: Flags, least_change: float) -> Ints:
 
 
 def _in_genome(batch: Batch, haplotypes: Haplotypes, matched: Matched) -> Text:
-    record, edits, sizes = batch.record_of(matched), haplotypes.edits, haplotypes.sizes
+    record, edits, sizes = matched.record, haplotypes.edits, haplotypes.sizes
     reference = record & ~1
     start, end = (
         moved(at, edits[record], sizes[record], sizes[reference]) + edits[reference] - edits[record]
@@ -167,7 +168,7 @@ def _in_genome(batch: Batch, haplotypes: Haplotypes, matched: Matched) -> Text:
 
 
 def _parts_touched(crm: nodes.Crm, batch: Batch, haplotypes: Haplotypes, matched: Matched) -> Text:
-    record = batch.record_of(matched)
+    record = matched.record
     start = haplotypes.edits[record]
     end = start + haplotypes.sizes[record]
     on_hit = (batch.hits.start[matched.hits] < end[:, None]) & (
@@ -175,5 +176,5 @@ def _parts_touched(crm: nodes.Crm, batch: Batch, haplotypes: Haplotypes, matched
     )
     inside = (matched.start < end) & (matched.end > start)
     names = [f"site {site.name}" for site in crm.sites for _ in range(site.copies)]
-    parts = np.column_stack((on_hit, inside, np.ones_like(inside))).argmax(axis=1)
+    parts: Ints = np.column_stack((on_hit, inside, np.ones_like(inside))).argmax(axis=1)
     return Text.of([*names, "spacer", "flank"])[parts]

@@ -22,7 +22,7 @@ _BASES = re.compile("[ACGTNMRWSYKVHDB]+")
 
 
 class Changes(NamedTuple):
-    """Pairs of a REF and an ALT, with the numbers of bases that the two start and end with alike."""
+    """Pairs of a REF and an ALT, with how many bases the two share at each end."""
 
     refs: Text
     alts: Text

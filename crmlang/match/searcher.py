@@ -1,0 +1,131 @@
+"""Runs the match kernel over one stretch of hits, for any number of modules."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from crmlang import limits
+from crmlang.arrays import Flags, Floats, Ints
+from crmlang.diagnostics import error
+from crmlang.hits.scanner import Found
+from crmlang.match import layout
+from crmlang.match.layout import NEEDED_ITEMS, NEEDED_LISTED, Lists, Matches, Search, Stretch
+from crmlang.match.matcher import Matcher
+from crmlang.model.geometry import FIRST_SITE_POINT
+from crmlang.native import Kernel, Packed
+
+_sort_by_lane = Kernel("crmlang.match.list_kernels", "sort_by_lane", vectorise=False)
+_find_matches = Kernel("crmlang.match.kernels", "find_matches", vectorise=False)
+_SEARCH_KINDS = {name: float if t is Floats else int for name, t in Search.__annotations__.items()}
+_USUAL_COLUMNS, _FIRST_HITS = 16, 1 << 22
+
+
+class Matched(NamedTuple):
+    """Matches in order of start. `hits` has a row of hit indices for each, site after site."""
+
+    start: Ints
+    end: Ints
+    score: Floats
+    minus: Flags
+    record: Ints
+    hits: Ints
+
+    @classmethod
+    def joined(cls, parts: Sequence["Matched"]) -> "Matched":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, which: Ints | Flags) -> "Matched":
+        return Matched(*[column[which] for column in self])  # type: ignore[arg-type]
+
+
+class _Sizes(NamedTuple):
+    """Of the working memory, which grows when a module needs more."""
+
+    listed: int
+    matches: int
+    hits: int  # of all matches
+    steps: int = 2 * limits.SITES
+    items: int = 1 << 10
+    cells: int = 1 << 15
+
+
+class Searcher:
+    """For one thread at a time. `widths` are those of the lanes."""
+
+    def __init__(self, found: Found, widths: Ints) -> None:
+        count, records = len(found.hits.start), found.records
+        self._stretch = Stretch(
+            found.hits, widths, np.zeros(len(widths) + 2, np.int64), np.empty(count, np.int64),
+            np.zeros(count // 64 + 1, np.int64), records.starts, records.ends, records.tss,
+            found.start, found.stop,
+        )  # fmt: skip
+        _sort_by_lane(self._stretch)
+        room = 2 * count + 1  # a hit starts at most one minimal span in each orientation
+        self._make_room(_Sizes(2 * count, room, min(room * _USUAL_COLUMNS, _FIRST_HITS)))
+
+    def minimal_spans(self, matcher: Matcher) -> Matched:
+        """The best match of each span that holds no smaller one."""
+        return self._search(matcher, layout.MINIMAL_SPANS)
+
+    def every_match(self, matcher: Matcher) -> Matched:
+        matched = self._search(matcher, layout.EVERY_MATCH)
+        return matched.take(np.lexsort((-matched.score, matched.minus, matched.end, matched.start)))
+
+    def best_matches(self, matcher: Matcher) -> Matched:
+        """Of each record that has one, any `score >=` line aside."""
+        return self._search(matcher, layout.BEST_OF_RECORD)
+
+    def best_scores(self, matcher: Matcher) -> Floats:
+        """Their scores by record, or minus infinity."""
+        best, matched = np.full(len(self._stretch.tss), -np.inf), self.best_matches(matcher)
+        best[matched.record] = matched.score
+        return best
+
+    def _search(self, matcher: Matcher, mode: int) -> Matched:
+        plan = matcher.plan(mode)
+        while (count := _find_matches(plan, self._arguments)) < 0:
+            self._make_room(self._sizes_for(matcher, mode))
+        found, columns = self._found, matcher.columns
+        hits = found.hits[: len(found.hits) // columns * columns].reshape(-1, columns)
+        rows = found.chosen[:count]
+        every = Matched(found.start, found.end, found.score, found.minus, found.record, hits)
+        return every.take(np.sort(rows) if mode == layout.EVERY_MATCH else rows[::-1])
+
+    def _sizes_for(self, matcher: Matcher, mode: int) -> _Sizes:
+        """After a search that ran out of room."""
+        crm, (plan,), sizes = matcher.crm, matcher.plan(mode).values, self._sizes
+        items, room = int(self._marks[NEEDED_ITEMS]), int(self._marks[layout.ROOM])
+        if items * plan.states > limits.CHAIN_CELLS:
+            message = f"'{crm.name}' has too many hits in reach of each other: {items:,}"
+            raise error("too-large", message, crm.span, "add or lower 'span <= ...bp'")
+        if self._marks[layout.COUNT] == room:
+            if mode == layout.EVERY_MATCH and room * matcher.columns >= limits.LISTED_SITES:
+                message = f"'{crm.name}' has too many matches to list: over {room:,} in one stretch"
+                raise error("too-large", message, crm.span, "tighten it, or list minimal spans")
+            most = -(-limits.LISTED_SITES // matcher.columns)
+            room = most if mode == layout.EVERY_MATCH else 4 * room + 1
+        listed, steps = int(self._marks[NEEDED_LISTED]), plan.step_site.shape[2]
+        needed = listed, room, room * matcher.columns, steps, items, items * plan.states
+        return _Sizes(*map(max, sizes, needed))
+
+    def _make_room(self, sizes: _Sizes) -> None:
+        start, end, minus, hit = np.empty((4, sizes.listed), np.int64)
+        first = np.empty(limits.MODULE_LINES + 1, np.int64)
+        lists = Lists(first, start, end, minus, np.empty(sizes.listed), hit)
+        shapes: dict[str, int | tuple[int, int]] = {
+            **dict.fromkeys(Search._fields, limits.MODULE_LINES),
+            **dict.fromkeys(
+                ("low", "high"), (sizes.steps + 2, FIRST_SITE_POINT + 2 * limits.SITES)
+            ),
+            **dict.fromkeys(("placed", "bound"), sizes.steps + 1),
+            **dict.fromkeys(("ceiling", "ceiling_on", "inner"), sizes.listed),
+            **dict.fromkeys(("items", "item_site", "follower"), sizes.items),
+            "table": sizes.cells,
+        }
+        search = Search(*[np.empty(shapes[name], kind) for name, kind in _SEARCH_KINDS.items()])
+        start, end, record, chosen = np.empty((4, sizes.matches), np.int64)
+        score, turned = np.empty(sizes.matches), np.empty(sizes.matches, bool)
+        found = Matches(start, end, score, turned, record, np.empty(sizes.hits, np.int64), chosen)
+        self._sizes, self._marks, self._found = sizes, search.marks, found
+        self._arguments = Packed(self._stretch, lists, search, found)
