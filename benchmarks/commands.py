@@ -10,13 +10,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
-from unittest.mock import patch
 
 import crmlang
 from benchmarks.common import CRMLANG, print_table, run_process
 from benchmarks.workloads import Workload
 from crmlang import load, load_motifs
-from crmlang.native import Kernel
+from crmlang.native import kernel
 
 SCALES = 0.01, 1, 10
 
@@ -77,20 +76,34 @@ def words_of(command: str, workload: Workload) -> list[object]:
     return [fill[word[0]](word[1:]) if word[0] in fill else word for word in command.split()]
 
 
+def timing_kernels() -> list[float]:
+    """From now on, the list gets the CPU time of each run of compiled code."""
+    spent, link = [], kernel._link
+
+    def timed_link(code: bytes, symbol: str) -> Callable[[bytes], int]:
+        run = link(code, symbol)
+
+        def timed(frame: bytes) -> int:
+            began = time.thread_time()
+            result = run(frame)
+            spent.append(time.thread_time() - began)
+            return result
+
+        return timed
+
+    kernel._link = timed_link
+    return spent
+
+
+IN_KERNELS = timing_kernels()
+
+
 def measure(work: Callable[[], object]) -> tuple[float, float]:
     """A call's wall time, and the share of its CPU time that kernels took."""
-    spent, call = [], Kernel.__call__
-
-    def timed(kernel: Kernel, *args: object) -> int:
-        began = time.thread_time()
-        result = call(kernel, *args)
-        spent.append(time.thread_time() - began)
-        return result
-
-    with patch.object(Kernel, "__call__", timed):
-        wall, cpu = time.perf_counter(), time.process_time()
-        work()
-        return time.perf_counter() - wall, sum(spent) / (time.process_time() - cpu)
+    IN_KERNELS.clear()
+    wall, cpu = time.perf_counter(), time.process_time()
+    work()
+    return time.perf_counter() - wall, sum(IN_KERNELS) / (time.process_time() - cpu)
 
 
 def row(workloads: list[Workload], size: str, command: str, call: Callable) -> list[str]:

@@ -8,6 +8,8 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
+_CACHE_LINE = 64
+
 
 def running_starts(lengths: Ints) -> Ints:
     """Where each of these lengths starts when they are laid end to end, then where they stop."""
@@ -32,3 +34,19 @@ def portions(sizes: Ints | Floats, total: int) -> list[slice]:
     runs = np.floor_divide(np.cumsum(sizes) - sizes, total)
     firsts = np.flatnonzero(np.diff(runs, prepend=-1)).tolist()
     return list(map(slice, firsts, [*firsts[1:], len(sizes)]))
+
+
+def least_of_each(groups: Ints, *keys: Floats | Ints) -> Ints:
+    """The row of each group that sorts first by the keys, in order of group."""
+    rows, count = np.arange(len(groups)), groups.max(initial=0) + 1
+    for key in (*keys, rows):
+        least, own, values = np.full(count, np.inf), groups[rows], key[rows].astype(float)
+        np.minimum.at(least, own, values)
+        rows = rows[values == least[own]]
+    return least[least < np.inf].astype(np.int64)
+
+
+def aligned(size: int) -> Bytes:
+    """Room that starts on a cache line, so that no vector straddles two."""
+    room = np.empty(size + _CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % _CACHE_LINE :][:size]

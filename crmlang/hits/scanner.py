@@ -7,9 +7,10 @@ import numpy as np
 from attrs import frozen
 
 from crmlang.arrays import Bytes, Flags, Floats, Ints
+from crmlang.hits.filters import build_filter
 from crmlang.hits.layout import GROUP, MAX_GROUPS, WORDS_PER_ROUND, Hits, Tails, Workspace
 from crmlang.hits.scoring import Scoring, context_gains
-from crmlang.hits.tables import build_filter, build_lanes, build_tails
+from crmlang.hits.tables import build_lanes, build_tails
 from crmlang.io.sequences import CHUNK_SIZE, Records, Sequences, encode
 from crmlang.model.background import Background
 from crmlang.model.motif import Motif

@@ -33,6 +33,13 @@ class Scoring:
         return on_grid(np.array(self.motif.profile.weights(self.background.composition)))
 
     @property
+    def misfits(self) -> Floats:
+        """1 where a pattern does not allow the base."""
+        if isinstance(self.motif.profile, Pattern):
+            return 1 - np.array(self.motif.profile.allowed, np.float64)
+        return np.zeros_like(self.weights)
+
+    @property
     def in_context(self) -> bool:
         """Whether a word's score depends on the bases before it."""
         return bool(self.background.chain) and not isinstance(self.motif.profile, Pattern)
@@ -60,10 +67,8 @@ class Scoring:
     @cached_property
     def hit_rate(self) -> float:
         """The chance of a hit at one place on one strand, under the base composition."""
-        profile, mismatches = self.motif.profile, self.motif.mismatches
-        if isinstance(profile, Pattern) and mismatches is not None:
-            matches = np.array(profile.allowed, np.float64)
-            return float(tail_to_score(matches, self.composition, len(matches) - mismatches).p[-1])
+        if (mismatches := self.motif.mismatches) is not None:
+            return float(tail_to_score(-self.misfits, self.composition, -mismatches).p[-1])
         return self.tail.p_at(self.threshold)
 
     @property

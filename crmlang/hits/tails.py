@@ -7,12 +7,16 @@ distance from the best word, dropping words that have already lost too much.
 import numpy as np
 from attrs import frozen
 
-from crmlang.arrays import Bytes, Floats
+from crmlang.arrays import Floats
 from crmlang.model.motif import SCORE_TOLERANCE
+from crmlang.native import Kernel
 
 # The tail is exact up to this many distinct scores. Past it, the nearest scores are pooled.
 MAX_LEVELS = 1 << 14
 _COARSE_BINS = 256
+
+_add_columns = Kernel("crmlang.hits.tail_kernels", "add_columns", vectorise=False)
+_steps_to_reach = Kernel("crmlang.hits.tail_kernels", "steps_to_reach", vectorise=False)
 
 
 @frozen(eq=False)
@@ -40,16 +44,11 @@ def losses_of(weights: Floats) -> Floats:
 def tail_to_score(weights: Floats, composition: Floats, lowest: float) -> Tail:
     best = weights.max(axis=1).sum()
     limit = max(best - lowest, 0.0) + SCORE_TOLERANCE
-    losses, chances = np.zeros(1), np.ones(1)
-    columns = losses_of(weights)
+    columns, (losses, chances) = losses_of(weights), np.empty((2, 2, 4 * MAX_LEVELS + 5))
     # Strict columns first: they leave few words for the lenient ones to multiply.
-    for column in columns[np.argsort(-np.sort(columns, axis=1)[:, 1], kind="stable")]:
-        losses = np.add.outer(column, losses).ravel()
-        kept = losses <= limit
-        losses, chances = losses[kept], np.multiply.outer(composition, chances).ravel()[kept]
-        if len(losses) > MAX_LEVELS:
-            losses, chances = _pooled(losses, chances, limit)
-    losses, chances = _distinct(losses, chances)
+    columns = columns[np.argsort(-np.sort(columns, axis=1)[:, 1], kind="stable")]
+    count = _add_columns(columns, composition, limit, MAX_LEVELS, losses, chances)
+    losses, chances = _distinct(losses[0, :count], chances[0, :count])
     return Tail(best - losses, np.minimum(np.cumsum(chances), 1.0))
 
 
@@ -58,17 +57,9 @@ def tail_to_p(weights: Floats, composition: Floats, p: float) -> Tail:
     losses = losses_of(weights)
     step = np.where(np.isfinite(losses), losses, 0).max(axis=1).sum() / _COARSE_BINS or 1.0
     # Rounding losses up understates every tail, so the crossing found is never too early.
-    bins = _COARSE_BINS + len(losses) + 1
-    crossing = np.searchsorted(coarse_tail(np.ceil(losses / step), composition, bins), p, "right")
+    bins = np.zeros(_COARSE_BINS + len(losses) + 1)
+    crossing = _steps_to_reach(np.ceil(losses / step), composition, float(p), bins)
     return tail_to_score(weights, composition, weights.max(axis=1).sum() - crossing * step)
-
-
-def coarse_tail(steps: Floats | Bytes, composition: Floats, bins: int) -> Floats:
-    """For whole-numbered losses, the chance of a total of at most 0, 1, ... `bins` - 1."""
-    chances = np.ones(1)
-    for column in np.minimum(steps, bins, dtype=float).astype(np.int64):
-        chances = np.convolve(chances, np.bincount(column, composition))[:bins]
-    return np.cumsum(chances)
 
 
 def _distinct(losses: Floats, chances: Floats) -> tuple[Floats, Floats]:
@@ -76,12 +67,3 @@ def _distinct(losses: Floats, chances: Floats) -> tuple[Floats, Floats]:
     losses = losses[order]
     firsts = np.flatnonzero(np.diff(losses, prepend=-1.0) > SCORE_TOLERANCE / 2)
     return losses[firsts], np.add.reduceat(chances[order], firsts)
-
-
-def _pooled(losses: Floats, chances: Floats, limit: float) -> tuple[Floats, Floats]:
-    """Each narrow band of losses becomes one, at the band's mean."""
-    bands = (losses * (MAX_LEVELS / limit)).astype(np.int64)
-    totals = np.bincount(bands, chances)
-    used = totals > 0
-    pooled = totals[used].astype(np.float64, copy=False)
-    return np.bincount(bands, chances * losses)[used] / pooled, pooled

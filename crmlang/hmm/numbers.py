@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from crmlang.arrays import Floats, Ints
+from crmlang.arrays import Floats, Ints, aligned
 from crmlang.hmm.layout import BEST, DOUBLE, LANES, LETTERS, LOGS, SINGLE, Numbers
 from crmlang.model.background import Background
 
 Arithmetic = np.dtype[Any]
 
-_CACHE_LINE = 64
 # With room on both sides for all that can happen between two rescalings.
 _SAFE_RANGE = {SINGLE: (1e-25, 1e27), DOUBLE: (1e-140, 1e150), LOGS: (0, np.inf), BEST: (0, np.inf)}
 
@@ -46,11 +45,7 @@ def from_bits(bits: Floats, arithmetic: Arithmetic) -> Numbers:
 
 
 def rows(count: int, arithmetic: Arithmetic) -> Numbers:
-    """Room for rows, none of which straddles a cache line."""
-    size = count * LANES[arithmetic] * arithmetic.itemsize
-    room = np.empty(size + _CACHE_LINE, np.uint8)
-    first = -room.ctypes.data % _CACHE_LINE
-    return room[first : first + size].view(arithmetic)
+    return aligned(count * LANES[arithmetic] * arithmetic.itemsize).view(arithmetic)
 
 
 def zero_rows(count: int, arithmetic: Arithmetic) -> Numbers:

@@ -16,6 +16,7 @@ from crmlang.io.two_bit import TwoBit
 from crmlang.wording import listed
 
 _NAMES_KEPT = 100  # of the genome's, for a hint
+_FIRST_POOL = 1 << 29
 
 
 def cut_regions(
@@ -70,7 +71,8 @@ class _Cutter:
         self._sources: dict[int, tuple[str, int]] = {}  # the record that serves each chromosome
         self._lengths = np.full(len(self._names), -1)
         self._some_names: dict[str, None] = {}
-        self._pool = bytearray()
+        # Memory that is never written costs nothing, and a bad row may ask for any amount.
+        self._pool, self._used = np.empty(min((ends - starts).sum(), _FIRST_POOL), np.uint8), 0
         self._pieces: dict[int, list[Ints]] = {}  # rows: the region, a start and an end in the pool
 
     def read(self, genome: Iterable[Sequences]) -> None:
@@ -110,7 +112,7 @@ class _Cutter:
         """Runs of whole regions, of about a chunk each, with their letters packed."""
         pieces = np.hstack([piece for own in self._pieces.values() for piece in own])
         region, starts, ends = pieces.take(np.argsort(pieces[0], kind="stable"), axis=1)
-        text = Text(np.frombuffer(self._pool, np.uint8), starts, ends)
+        text = Text(self._pool, starts, ends)
         firsts = running_starts(np.bincount(region, minlength=len(self._regions)))
         before = running_starts(text.lengths)  # the letters of all earlier pieces
         lengths = np.diff(before[firsts])
@@ -146,6 +148,10 @@ class _Cutter:
         self._keep(chromosome, rows[inside], Text(chunk.letters, starts, ends)[inside])
 
     def _keep(self, chromosome: int, rows: Ints, text: Text) -> None:
-        text, used = text.packed(ended=False), len(self._pool)
-        self._pieces[chromosome].append(np.stack((rows, text.starts + used, text.ends + used)))
-        self._pool += text.data.data
+        edges = self._used + running_starts(text.lengths)
+        if edges[-1] > len(self._pool):
+            full, self._pool = self._pool, np.empty(2 * edges[-1], np.uint8)
+            self._pool[: self._used] = full[: self._used]
+        text.copy_to(self._pool, edges[:-1])
+        self._pieces[chromosome].append(np.stack((rows, edges[:-1], edges[1:])))
+        self._used = int(edges[-1])

@@ -71,10 +71,10 @@ class Records:
     def joined(cls, parts: Sequence["Records"]) -> "Records":
         """A record that is in two parts is taken from the later one, which may know its end."""
         parts = [part for part in parts if len(part)] or parts[:1]
-        if len(parts) == 1:
+        cuts = zip(parts, [int(later.starts[0]) for later in parts[1:]], strict=False)
+        earlier = (part[: int(np.searchsorted(part.starts, cut))] for part, cut in cuts)
+        if len(parts := [*filter(len, earlier), parts[-1]]) == 1:
             return parts[0]
-        cuts = [int(later.starts[0]) for later in parts[1:]] + [OPEN]
-        parts = [p[: int(np.searchsorted(p.starts, c))] for p, c in zip(parts, cuts, strict=True)]
         places = [part.places for part in parts if part.places]
         return cls(
             Text.joined(part.names for part in parts),

@@ -3,7 +3,6 @@
 import numpy as np
 
 from crmlang.match.chain_kernels import set_ceilings
-from crmlang.match.choice_kernels import choose
 from crmlang.match.layout import (
     BEST_END,
     BEST_OF_RECORD,
@@ -12,7 +11,6 @@ from crmlang.match.layout import (
     FAR,
     MINIMAL_SPANS,
     NEEDED_ITEMS,
-    NEEDED_LISTED,
     ROOM,
     Lists,
     Matches,
@@ -20,7 +18,6 @@ from crmlang.match.layout import (
     Search,
     Stretch,
 )
-from crmlang.match.list_kernels import count_listed, list_hits
 from crmlang.match.search_kernels import search_from
 from crmlang.match.window_kernels import (
     clear_upstream,
@@ -35,27 +32,22 @@ from crmlang.native.jit import jit
 
 
 @jit
-def find_matches(plan: Plan, stretch: Stretch, lists: Lists, search: Search, found: Matches) -> int:
-    """Returns how many matches were chosen; or -1, with marks that say what it needs more of."""
-    marks, forward = search.marks, 0
-    marks[COUNT] = marks[NEEDED_LISTED] = marks[NEEDED_ITEMS] = 0
+def find_matches(
+    plan: Plan,
+    stretch: Stretch,
+    lists: Lists,
+    search: Search,
+    found: Matches,
+    minus: int,
+    count: int,
+) -> int:
+    """Stores matches after the first `count`, and returns how many there are in all.
+
+    It returns -1 if the marks say that it needs more room.
+    """
+    marks = search.marks
+    marks[COUNT], marks[NEEDED_ITEMS] = count, 0
     marks[ROOM] = min(len(found.start), len(found.hits) // plan.first_column[-1])
-    for minus in plan.orientations:
-        marks[NEEDED_LISTED] = count_listed(plan, stretch, minus)
-        if marks[NEEDED_LISTED] > len(lists.start) or plan.step_site.shape[2] >= len(search.placed):
-            return -1
-        list_hits(plan, stretch, lists, minus)
-        _search_records(plan, stretch, lists, search, minus, found)
-        if marks[NEEDED_ITEMS] or marks[COUNT] == marks[ROOM]:
-            return -1
-        forward = forward if minus else marks[COUNT]
-    return choose(plan, stretch, found, forward, marks[COUNT])
-
-
-@jit
-def _search_records(
-    plan: Plan, stretch: Stretch, lists: Lists, search: Search, minus: int, found: Matches
-) -> None:
     for index in range(len(plan.widest)):
         search.next[index] = lists.first[index + 1]
     for turn in range(len(stretch.tss)):
@@ -67,10 +59,11 @@ def _search_records(
             and _open_windows(plan, stretch, lists, search, record, minus)
             and _thin(plan, lists, search)
         ):
-            before = search.marks[COUNT]
+            before = marks[COUNT]
             _match_record(plan, lists, search, found)
-            for row in range(before, search.marks[COUNT]):
+            for row in range(before, marks[COUNT]):
                 found.record[row] = record
+    return -1 if marks[NEEDED_ITEMS] or marks[COUNT] == marks[ROOM] else int(marks[COUNT])
 
 
 @jit

@@ -19,7 +19,6 @@ class Plan(NamedTuple):
     """A module as tables. Hit lists are numbered: the sites, then one for each repressor line."""
 
     mode: int
-    orientations: Ints  # 0 as written, 1 mirrored
     min_score: float
     lanes: Ints  # of the lists, one after another
     first_lane: Ints  # by list; one more entry ends the last
@@ -95,7 +94,7 @@ class Search(NamedTuple):
 
 COUNT, ROOM = 0, 1  # the matches that are stored, and that could be
 END_LIMIT, BEST_END = 2, 3  # the last end worth trying; the end in hand
-NEEDED_LISTED, NEEDED_ITEMS = 4, 5
+NEEDED_ITEMS = 4
 
 
 class Matches(NamedTuple):

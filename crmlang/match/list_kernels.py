@@ -24,17 +24,16 @@ def sort_by_lane(stretch: Stretch) -> int:
 
 
 @jit
-def count_listed(plan: Plan, stretch: Stretch, minus: int) -> int:
-    total = 0
+def list_hits(plan: Plan, stretch: Stretch, lists: Lists, minus: int) -> int:
+    """With `minus`, as the reverse complement of the input would give them.
+
+    Returns how many there are, and lists none if that is more than fit.
+    """
+    chosen, total, used = stretch.chosen, 0, 0
     for lane in plan.lanes:
         total += stretch.first_of_lane[(lane ^ minus) + 1] - stretch.first_of_lane[lane ^ minus]
-    return total
-
-
-@jit
-def list_hits(plan: Plan, stretch: Stretch, lists: Lists, minus: int) -> None:
-    """With `minus`, as the reverse complement of the input would give them."""
-    chosen, used = stretch.chosen, 0
+    if total > len(lists.hit):
+        return total
     for index in range(len(plan.widest)):
         lists.first[index] = begin = used
         for entry in range(plan.first_lane[index], plan.first_lane[index + 1]):
@@ -58,6 +57,7 @@ def list_hits(plan: Plan, stretch: Stretch, lists: Lists, minus: int) -> None:
         lists.start[at] = start = -start - width if minus else start
         lists.end[at], lists.minus[at] = start + width, lane & 1 ^ minus
         lists.score[at] = stretch.hits.score[hit]
+    return total
 
 
 @jit

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from crmlang.match.layout import Plan
 from crmlang.match.plan import build_plan, min_score, uses_tss
 from crmlang.model.geometry import MODULE_END, MODULE_START, TSS_POINT, Geometry
 from crmlang.model.motif import Motif
@@ -26,8 +27,8 @@ class Matcher:
         self._motifs = {motif.name: motif for motif in motifs}
         self.geometry = geometry or Geometry(crm, self._motifs)
         self.columns = sum(site.copies for site in crm.sites)
-        self._orientations = orientations(crm) if minus is None else (minus,)
-        self._plans: dict[int, Packed] = {}
+        self.orientations = orientations(crm) if minus is None else (minus,)
+        self._plans: dict[int, Packed[Plan]] = {}
 
     @property
     def reach(self) -> float:
@@ -40,10 +41,9 @@ class Matcher:
         most = self.geometry.most
         return max(most[MODULE_START][TSS_POINT], most[TSS_POINT][MODULE_END]) + self._flank
 
-    def plan(self, mode: int) -> Packed:
+    def plan(self, mode: int) -> Packed[Plan]:
         if mode not in self._plans:
-            plan = build_plan(self.crm, self._motifs, self.geometry, mode, self._orientations)
-            self._plans[mode] = Packed(plan)
+            self._plans[mode] = Packed(build_plan(self.crm, self._motifs, self.geometry, mode))
         return self._plans[mode]
 
     @property

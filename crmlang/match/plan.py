@@ -1,7 +1,7 @@
 """Compiles a module to the tables that the kernel follows."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import product
 
 import numpy as np
@@ -28,13 +28,7 @@ def _hit_lists(crm: nodes.Crm) -> list[nodes.Site | nodes.Repressor]:
     return [*crm.sites, *(rule for rule in crm.rules if isinstance(rule, nodes.Repressor))]
 
 
-def build_plan(
-    crm: nodes.Crm,
-    motifs: Mapping[str, Motif],
-    geometry: Geometry,
-    mode: int,
-    orientations: Sequence[bool],
-) -> Plan:
+def build_plan(crm: nodes.Crm, motifs: Mapping[str, Motif], geometry: Geometry, mode: int) -> Plan:
     sites, lists = range(len(crm.sites)), _hit_lists(crm)
     copies = np.array([site.copies for site in crm.sites])
     strands = np.zeros((len(sites), len(sites)), np.int64)
@@ -48,7 +42,6 @@ def build_plan(
     lanes = [_lanes(line, motifs) for line in lists]
     return Plan(
         mode=mode,
-        orientations=np.array(orientations, np.int64),
         lanes=np.concatenate(lanes),
         first_lane=running_starts(np.array(list(map(len, lanes)))),
         states=math.prod(site.copies + 1 for site in crm.sites if site.copies > 1),

@@ -1,6 +1,7 @@
 """Runs the match kernel over one stretch of hits, for any number of modules."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +11,15 @@ from crmlang.arrays import Flags, Floats, Ints
 from crmlang.diagnostics import error
 from crmlang.hits.scanner import Found
 from crmlang.match import layout
-from crmlang.match.layout import NEEDED_ITEMS, NEEDED_LISTED, Lists, Matches, Search, Stretch
+from crmlang.match.layout import NEEDED_ITEMS, Lists, Matches, Search, Stretch
 from crmlang.match.matcher import Matcher
 from crmlang.model.geometry import FIRST_SITE_POINT
 from crmlang.native import Kernel, Packed
+from crmlang.workers import Workers
 
 _sort_by_lane = Kernel("crmlang.match.list_kernels", "sort_by_lane", vectorise=False)
+_list_hits = Kernel("crmlang.match.list_kernels", "list_hits", vectorise=False)
+_choose = Kernel("crmlang.match.choice_kernels", "choose", vectorise=False)
 _find_matches = Kernel("crmlang.match.kernels", "find_matches", vectorise=False)
 _SEARCH_KINDS = {name: float if t is Floats else int for name, t in Search.__annotations__.items()}
 _USUAL_COLUMNS, _FIRST_HITS = 16, 1 << 22
@@ -55,14 +59,21 @@ class Searcher:
 
     def __init__(self, found: Found, widths: Ints) -> None:
         count, records = len(found.hits.start), found.records
-        self._stretch = Stretch(
+        stretch = Stretch(
             found.hits, widths, np.zeros(len(widths) + 2, np.int64), np.empty(count, np.int64),
             np.zeros(count // 64 + 1, np.int64), records.starts, records.ends, records.tss,
             found.start, found.stop,
         )  # fmt: skip
+        self._stretch, self._records = Packed(stretch), len(records)
         _sort_by_lane(self._stretch)
         room = 2 * count + 1  # a hit starts at most one minimal span in each orientation
         self._make_room(_Sizes(2 * count, room, min(room * _USUAL_COLUMNS, _FIRST_HITS)))
+
+    def preload(self, matcher: Matcher, workers: Workers) -> None:
+        """On a first run, these kernels then compile beside the scanner's, not after them."""
+        plan, (stretch, *_, found) = matcher.plan(layout.MINIMAL_SPANS), self._arguments
+        workers.meanwhile(partial(_find_matches.load, plan, *self._arguments, 0, 0))
+        workers.meanwhile(partial(_choose.load, plan, stretch, found, 0, 0))
 
     def minimal_spans(self, matcher: Matcher) -> Matched:
         """The best match of each span that holds no smaller one."""
@@ -78,23 +89,36 @@ class Searcher:
 
     def best_scores(self, matcher: Matcher) -> Floats:
         """Their scores by record, or minus infinity."""
-        best, matched = np.full(len(self._stretch.tss), -np.inf), self.best_matches(matcher)
+        best, matched = np.full(self._records, -np.inf), self.best_matches(matcher)
         best[matched.record] = matched.score
         return best
 
     def _search(self, matcher: Matcher, mode: int) -> Matched:
-        plan = matcher.plan(mode)
-        while (count := _find_matches(plan, self._arguments)) < 0:
-            self._make_room(self._sizes_for(matcher, mode))
+        while isinstance(count := self._attempt(matcher, mode), _Sizes):
+            self._make_room(_Sizes(*map(max, self._sizes, count)))
         found, columns = self._found, matcher.columns
         hits = found.hits[: len(found.hits) // columns * columns].reshape(-1, columns)
         rows = found.chosen[:count]
         every = Matched(found.start, found.end, found.score, found.minus, found.record, hits)
         return every.take(np.sort(rows) if mode == layout.EVERY_MATCH else rows[::-1])
 
+    def _attempt(self, matcher: Matcher, mode: int) -> int | _Sizes:
+        """How many matches were chosen, or else the room that it takes."""
+        plan, (stretch, lists, _, found) = matcher.plan(mode), self._arguments
+        if (steps := plan.value.step_site.shape[2]) > self._sizes.steps:
+            return self._sizes._replace(steps=steps)
+        forward = count = 0
+        for minus in matcher.orientations:
+            if (listed := _list_hits(plan, stretch, lists, minus)) > self._sizes.listed:
+                return self._sizes._replace(listed=listed)
+            if (count := _find_matches(plan, *self._arguments, minus, count)) < 0:
+                return self._sizes_for(matcher, mode)
+            forward = forward if minus else count
+        return _choose(plan, stretch, found, forward, count)
+
     def _sizes_for(self, matcher: Matcher, mode: int) -> _Sizes:
         """After a search that ran out of room."""
-        crm, (plan,), sizes = matcher.crm, matcher.plan(mode).values, self._sizes
+        crm, plan = matcher.crm, matcher.plan(mode).value
         items, room = int(self._marks[NEEDED_ITEMS]), int(self._marks[layout.ROOM])
         if items * plan.states > limits.CHAIN_CELLS:
             message = f"'{crm.name}' has too many hits in reach of each other: {items:,}"
@@ -105,9 +129,7 @@ class Searcher:
                 raise error("too-large", message, crm.span, "tighten it, or list minimal spans")
             most = -(-limits.LISTED_SITES // matcher.columns)
             room = most if mode == layout.EVERY_MATCH else 4 * room + 1
-        listed, steps = int(self._marks[NEEDED_LISTED]), plan.step_site.shape[2]
-        needed = listed, room, room * matcher.columns, steps, items, items * plan.states
-        return _Sizes(*map(max, sizes, needed))
+        return _Sizes(0, room, room * matcher.columns, 0, items, items * plan.states)
 
     def _make_room(self, sizes: _Sizes) -> None:
         start, end, minus, hit = np.empty((4, sizes.listed), np.int64)
@@ -128,4 +150,4 @@ class Searcher:
         score, turned = np.empty(sizes.matches), np.empty(sizes.matches, bool)
         found = Matches(start, end, score, turned, record, np.empty(sizes.hits, np.int64), chosen)
         self._sizes, self._marks, self._found = sizes, search.marks, found
-        self._arguments = Packed(self._stretch, lists, search, found)
+        self._arguments = self._stretch, Packed(lists), Packed(search), Packed(found)

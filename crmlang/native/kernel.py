@@ -10,12 +10,14 @@ from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from crmlang.diagnostics import CrmError
 from crmlang.files import cache_folder, writing
+
+Value = TypeVar("Value")
 
 _ROOT = Path(__file__).parents[2]
 _OWN_IMPORT = re.compile(r"^from (crmlang[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
@@ -28,12 +30,12 @@ _llvm_lock = threading.Lock()
 _packed_kinds: dict[tuple[object, ...], object] = {}
 
 
-class Packed:
-    """Arguments that many calls share, turned into words once."""
+class Packed(Generic[Value]):
+    """An argument that many calls share, turned into words once."""
 
-    def __init__(self, *values: Any) -> None:
-        self.values, self.words, kinds = values, list[int](), list[object]()
-        _flatten(values, self.words, kinds)
+    def __init__(self, value: Value) -> None:
+        self.value, self.words, kinds = value, list[int](), list[object]()
+        _flatten((value,), self.words, kinds)
         self.kind = _packed_kinds.setdefault(tuple(kinds), object())  # quick to hash
 
 
@@ -49,18 +51,24 @@ class Kernel:
         self._loading = threading.Lock()
 
     def __call__(self, *args: Any) -> int:
+        entry, words = self.load(*args)
+        return entry(struct.pack(f"{len(words)}q", *words))
+
+    def load(self, *args: Any) -> tuple[Callable[[bytes], int], list[int]]:
+        """The code for arguments like these, and their words."""
         words: list[int] = []
         kinds: list[object] = []
         _flatten(args, words, kinds)
         signature = tuple(kinds)
-        if signature not in self._entries:
+        if (entry := self._entries.get(signature)) is None:
             with self._loading:
                 if signature not in self._entries:
-                    self._entries[signature] = self._load(args)
-        return self._entries[signature](struct.pack(f"{len(words)}q", *words))
+                    plain = tuple(arg.value if isinstance(arg, Packed) else arg for arg in args)
+                    self._entries[signature] = self._entry(plain)
+            entry = self._entries[signature]
+        return entry, words
 
-    def _load(self, given: tuple[Any, ...]) -> Callable[[bytes], int]:
-        args = tuple(v for a in given for v in (a.values if isinstance(a, Packed) else [a]))
+    def _entry(self, args: tuple[Any, ...]) -> Callable[[bytes], int]:
         signature: list[object] = []
         _flatten(args, [], signature)
         if os.environ.get("NUMBA_BOUNDSCHECK") == "1":

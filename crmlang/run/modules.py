@@ -1,12 +1,13 @@
 """The matches and scores of `crm` models."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from crmlang.arrays import Floats, running_starts
 from crmlang.hits.layout import Hits
-from crmlang.hits.scanner import Found
+from crmlang.hits.scanner import Found, Scanner
 from crmlang.io.placing import extent, place, region_column
 from crmlang.io.sequences import Records, Sequences
 from crmlang.io.table import Labels, Table
@@ -31,15 +32,21 @@ class Modules:
     def __init__(self, spec: ResolvedSpec, crms: Sequence[nodes.Crm]) -> None:
         used = {name for crm in crms for name in crm.motifs}
         motifs = tuple(motif for motif in spec.motifs if motif.name in used)
-        self.scanner = scanner_for(motifs, spec.background)
+        self._motifs, self._background = motifs, spec.background
         self.matchers = [Matcher(crm, motifs) for crm in crms]
         self._names = [crm.name for crm in crms]
         sites = [site for crm in crms for site in crm.sites]
         self._column_names = [site.name for site in sites for _ in range(site.copies)]
         self._first_column = running_starts(np.array([each.columns for each in self.matchers]))
 
+    @cached_property
+    def scanner(self) -> Scanner:
+        return scanner_for(self._motifs, self._background)
+
     def stretches(self, chunks: Iterable[Sequences], workers: Workers) -> Iterator[Found]:
-        workers.meanwhile(self._load_kernel)
+        hits = Hits(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+        nothing = Found(hits, Sequences.of([], []).records, 0, 0)
+        Searcher(nothing, hits.lane).preload(self.matchers[0], workers)
         return stretches(workers.map(self.scanner.scan, self.scanner.pieces(chunks)), self.matchers)
 
     def scan(
@@ -108,11 +115,6 @@ class Modules:
             }
         )
 
-    def _load_kernel(self) -> None:
-        """On a first run, the matcher's kernel then compiles beside the others, not after them."""
-        hits = Hits(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
-        self._matches(Found(hits, Sequences.of([""], [b""]).records, 0, 1), every=False)
-
     def _score_table(self, records: Records, scores: Floats) -> Table:
         record, model = np.indices(scores.shape).reshape(2, -1)
         scores, matches = module_verdicts(scores, np.array([m.min_score for m in self.matchers]))
@@ -131,4 +133,4 @@ def _rows(parts: Sequence[Matched]) -> Rows:
     model = np.repeat(np.arange(len(parts)), counts)
     *plain, hits = zip(*parts, strict=True)
     first_hit, flat = running_starts(columns[model])[:-1], np.concatenate(hits, axis=None)
-    return Rows(*map(np.concatenate, plain), model, first_hit, flat)  # type: ignore[arg-type, call-arg]
+    return Rows(*map(np.concatenate, plain), model, first_hit, flat)  # type: ignore[call-arg]

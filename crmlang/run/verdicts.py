@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crmlang.arrays import Flags, Floats
+from crmlang.arrays import Flags, Floats, Ints
 
 
 class Verdicts(NamedTuple):
@@ -12,6 +12,9 @@ class Verdicts(NamedTuple):
 
     scores: Floats
     matches: Flags
+
+    def take(self, records: Ints) -> "Verdicts":
+        return Verdicts(self.scores[records], self.matches[records])
 
 
 def module_verdicts(best: Floats, min_score: Floats | float) -> Verdicts:

@@ -15,12 +15,6 @@ from crmlang.match.searcher import Matched, Searcher
 from crmlang.model.motif import Motif
 
 
-def least_of_each(groups: Ints, *keys: np.ndarray) -> Ints:
-    """The row of each group that sorts first by the keys, in order of group."""
-    order = np.lexsort((*keys[::-1], groups))
-    return order[np.flatnonzero(np.diff(groups[order], prepend=-1))]
-
-
 @frozen(eq=False, slots=False)
 class Batch:
     """Matches index these hits, whichever of the records they were sought in."""

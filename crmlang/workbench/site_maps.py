@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crmlang.arrays import Ints
 from crmlang.io.sequences import Sequences
 from crmlang.io.table import Table
 from crmlang.match.plan import uses_tss
@@ -51,18 +52,38 @@ class SiteMap(NamedTuple):
         return not self.matches, -self.score if np.isfinite(self.score) else np.inf
 
 
-def best_maps(
-    spec: ResolvedSpec, model: nodes.Model, sequences: Sequences, said: Verdicts, count: int
-) -> list[SiteMap]:
-    """Of the best records, matching ones first."""
-    best = np.lexsort((-np.nan_to_num(said.scores, nan=-np.inf), ~said.matches))[:count]
-    long = sequences.records.lengths[best] > LONGEST_WHOLE
-    maps: list[SiteMap] = []
-    if not long.all():
-        maps += _Mapper(spec, model, sequences.take(best[~long])).whole()
-    if long.any():
-        maps += _Mapper(spec, model, sequences.take(best[long])).close_ups(count)
-    return sorted(maps, key=lambda each: each.rank)[:count]
+class Gallery:
+    """The maps of the best records that it is shown, matching ones first."""
+
+    def __init__(self, spec: ResolvedSpec, model: nodes.Model, count: int) -> None:
+        self._spec, self._model, self._count = spec, model, count
+        self._close_ups: list[SiteMap] = []
+        # Short records wait to be mapped, as better ones may still come.
+        self._short, self._said = Sequences.of([], []), Verdicts(np.empty(0), np.empty(0, bool))
+
+    def add(self, sequences: Sequences, said: Verdicts) -> "Gallery":
+        best = self._best(said)
+        long = sequences.records.lengths[best] > LONGEST_WHOLE
+        if long.any():
+            mapper = _Mapper(self._spec, self._model, sequences.take(best[long]))
+            self._close_ups = self._ranked([*self._close_ups, *mapper.close_ups(self._count)])
+        if len(short := best[~long]):
+            held, new = self._short, sequences.take(short)
+            both = Sequences.joined([held, new.moved_to(held.stop)]) if len(held) else new
+            said = Verdicts(*map(np.hstack, zip(self._said, said.take(short), strict=True)))  # type: ignore[arg-type]
+            best = self._best(said)
+            self._short, self._said = both.take(best), said.take(best)
+        return self
+
+    def maps(self) -> list[SiteMap]:
+        whole = _Mapper(self._spec, self._model, self._short).whole() if len(self._short) else ()
+        return self._ranked([*whole, *self._close_ups])
+
+    def _best(self, said: Verdicts) -> Ints:
+        return np.lexsort((-np.nan_to_num(said.scores, nan=-np.inf), ~said.matches))[: self._count]
+
+    def _ranked(self, maps: list[SiteMap]) -> list[SiteMap]:
+        return sorted(maps, key=lambda each: each.rank)[: self._count]
 
 
 class _Mapper:

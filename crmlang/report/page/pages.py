@@ -15,11 +15,10 @@ from crmlang.report.page import charts
 from crmlang.report.page.maps import site_maps
 from crmlang.report.page.markup import Html, document, grid, image, section, tag, tiles
 from crmlang.run.models import verdicts
-from crmlang.run.verdicts import Verdicts
 from crmlang.syntax import nodes
 from crmlang.syntax.formatter import format_document
 from crmlang.workbench.assess.assessment import Assessment, ModelAssessment
-from crmlang.workbench.site_maps import SiteMap, best_maps
+from crmlang.workbench.site_maps import Gallery, SiteMap
 from crmlang.workers import Workers
 
 _SHOWN_LINES = 3000
@@ -35,20 +34,19 @@ def scan_page(
     most: int,
 ) -> str:
     models = spec.select(model)
-    maps: list[list[SiteMap]] = [[] for _ in models]
+    galleries = [Gallery(spec, each, most) for each in models]
     matching, records, bases = [0] * len(models), 0, 0
     for batch in whole_records(chunks):
         records, bases = records + len(batch), bases + int(batch.records.lengths.sum())
         for index, each in enumerate(models):
             said = verdicts(spec, each.name, batch, workers)
             matching[index] += int(said.matches.sum())
-            both = maps[index] + best_maps(spec, each, batch, said, most)
-            maps[index] = sorted(both, key=lambda shown: shown.rank)[:most]
+            galleries[index].add(batch, said)
     parts: list[Html] = []
-    for each, count, shown in zip(models, matching, maps, strict=True):
+    for each, count, gallery in zip(models, matching, galleries, strict=True):
         figures = {"records": f"{records:,}", "bases": f"{bases:,}", "matching": f"{count:,}"}
         figures["share"] = f"{count / max(records, 1):.1%}"
-        parts += _opening(spec, each, figures), _maps("Site maps", spec, each, shown)
+        parts += _opening(spec, each, figures), _maps("Site maps", spec, each, gallery.maps())
     return _page("Scan", spec, models, text, parts)
 
 
@@ -81,7 +79,7 @@ def learning_page(learned: Learned, sequences: Sequences | None, most: int) -> s
         parts.append(section("Fitness", charts.fitness(learned.history)))
     if models and sequences:
         said = verdicts(spec, models[0].name, sequences)
-        shown = best_maps(spec, models[0], sequences, said, most)
+        shown = Gallery(spec, models[0], most).add(sequences, said).maps()
         parts.append(_maps("Site maps", spec, models[0], shown))
     kind = "Interrupted learning" if learned.interrupted else "Learning"
     return _page(kind, spec, models, None, parts)
@@ -109,8 +107,8 @@ def _assessed(
         ("Negatives that match", ~labels & matches),
     ):
         if len(index := np.flatnonzero(members)):
-            said = Verdicts(scores[index], matches[index])
-            shown = best_maps(result.spec, model, result.sequences.take(index), said, most)
+            gallery, said = Gallery(result.spec, model, most), assessed.whole.take(index)
+            shown = gallery.add(result.sequences.take(index), said).maps()
             yield _maps(f"{title} ({len(index):,})", result.spec, model, shown)
 
 

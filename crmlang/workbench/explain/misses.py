@@ -10,13 +10,13 @@ from functools import lru_cache
 import numpy as np
 from attrs import evolve
 
-from crmlang.arrays import Floats, Ints, portions
+from crmlang.arrays import Floats, Ints, least_of_each, portions
 from crmlang.match.matcher import Matcher, orientations
 from crmlang.match.searcher import Matched
 from crmlang.model.geometry import Geometry
 from crmlang.model.motif import Motif
 from crmlang.syntax import nodes
-from crmlang.workbench.batches import Batch, least_of_each
+from crmlang.workbench.batches import Batch
 from crmlang.workbench.explain.placings import Placings
 from crmlang.workbench.versions import Stretchable, conditions, relaxed, stretched
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from attrs import evolve
 
-from crmlang.arrays import Ints
+from crmlang.arrays import Ints, least_of_each
 from crmlang.hits.scoring import Scoring
 from crmlang.io.sequences import Sequences
 from crmlang.io.spelling import Piece
@@ -15,7 +15,7 @@ from crmlang.model.motif import Motif
 from crmlang.run.sites import scanner_for
 from crmlang.syntax import nodes
 from crmlang.wording import counted
-from crmlang.workbench.batches import Batch, least_of_each
+from crmlang.workbench.batches import Batch
 from crmlang.workbench.explain.misses import looser_trial
 from crmlang.workbench.labels import digits, hit_labels, worded
 from crmlang.workbench.versions import conditions, relaxed, without_sites

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from attrs import frozen
 
-from crmlang.arrays import Floats, Ints
+from crmlang.arrays import Floats, Ints, least_of_each
 from crmlang.diagnostics import error
 from crmlang.match.plan import uses_tss
 from crmlang.model.motif import SCORE_TOLERANCE
 from crmlang.model.spec import ResolvedSpec
 from crmlang.run.modules import Modules
 from crmlang.syntax import nodes
-from crmlang.workbench.batches import Batch, least_of_each
+from crmlang.workbench.batches import Batch
 from crmlang.workbench.running import scanned_rows
 from crmlang.workbench.significance import dna
 from crmlang.workbench.significance.planting import Planter

@@ -5,7 +5,7 @@ import numpy as np
 from crmlang.arrays import Floats, Ints
 from crmlang.hits.scoring import Scoring
 from crmlang.hits.tails import losses_of
-from crmlang.model.motif import SCORE_TOLERANCE, Pattern
+from crmlang.model.motif import SCORE_TOLERANCE
 
 # A word's odds are multiplied by 2 ** (tilt * score). Each simulated record takes one tilt.
 TILTS = np.array([0.0, 0.15, 0.3, 0.5, 0.8, 1.3, 3.0])
@@ -20,8 +20,8 @@ class Words:
     def __init__(self, scoring: Scoring) -> None:
         motif, weights = scoring.motif, scoring.weights
         self._composition = scoring.composition
-        if isinstance(motif.profile, Pattern) and motif.mismatches is not None:
-            self._steps = 1 - np.array(motif.profile.allowed, np.int64)
+        if motif.mismatches is not None:
+            self._steps = scoring.misfits.astype(np.int64)
             levels, step, room = motif.mismatches + 1, float(weights.max(axis=1).mean()), np.inf
         else:
             room = max(weights.max(axis=1).sum() - scoring.threshold, 0) + SCORE_TOLERANCE

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from attrs import evolve
 
-from crmlang.arrays import Flags, Floats, Ints
+from crmlang.arrays import Flags, Floats, Ints, least_of_each
 from crmlang.diagnostics import error
 from crmlang.io.text import Text
 from crmlang.match.matcher import Matcher, orientations
@@ -17,7 +17,7 @@ from crmlang.model.spec import ResolvedSpec
 from crmlang.run.models import verdicts
 from crmlang.syntax import nodes
 from crmlang.syntax.printer import print_line
-from crmlang.workbench.batches import Batch, least_of_each
+from crmlang.workbench.batches import Batch
 from crmlang.workbench.labels import stretch_labels
 from crmlang.workbench.variants.haplotypes import Haplotypes, moved
 from crmlang.workbench.versions import ANY_GAP

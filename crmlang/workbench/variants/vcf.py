@@ -8,7 +8,7 @@ import numpy as np
 from attrs import frozen
 
 from crmlang import files
-from crmlang.arrays import Flags, Ints, ranges
+from crmlang.arrays import Flags, Ints, ranges, running_starts
 from crmlang.diagnostics import Span, error
 from crmlang.io.cells import Cells, read_cells
 from crmlang.io.text import Text
@@ -32,7 +32,7 @@ class Changes(NamedTuple):
 
 @frozen(eq=False)
 class Alleles:
-    """`change` indexes `changes`, as most alleles share theirs with many others."""
+    """`change` indexes `changes`."""
 
     chromosomes: Text
     ids: Text
@@ -53,7 +53,7 @@ class Alleles:
 
 def read_alleles(path: files.PathLike, skipped: Counter[str]) -> Alleles:
     """One for each ALT of each record. Those that cannot be applied are counted by cause."""
-    known: dict[tuple[str, str], int] = {}
+    known = _Known(skipped)
     chromosomes, ids, numbers = [], [], []
     started, count = False, 0
     for cells in read_cells(path, len(_COLUMNS), tabs_only=True):
@@ -61,7 +61,7 @@ def read_alleles(path: files.PathLike, skipped: Counter[str]) -> Alleles:
         is_record = (positions >= 0) & (cells.counts > REF) & ~cells[CHROM].starts_with(b"#")
         started = _check_others(cells, is_record, started)
         cells = cells.take(is_record)
-        rows, change = _alleles(cells, known, skipped)
+        rows, change = known.alleles_of(cells)
         chromosomes.append(cells[CHROM][rows].packed())
         ids.append(cells[ID][rows].packed())
         numbers.append(np.stack((positions[is_record][rows] - 1, change, cells.numbers[rows])))
@@ -71,11 +71,10 @@ def read_alleles(path: files.PathLike, skipped: Counter[str]) -> Alleles:
     if not started:
         message = "this is no VCF: it has no #CHROM line and no variant"
         raise error("bad-vcf", message, Span(files.label(path)))
-    refs, alts = (Text.of([pair[side] for pair in known]) for side in (0, 1))
-    shared = np.array([_shared_ends(*pair) for pair in known], np.int64).reshape(-1, 2)
     starts, change, lines = np.hstack(numbers)
-    changes = Changes(refs, alts, *shared.T)
-    return Alleles(Text.joined(chromosomes), Text.joined(ids), starts, change, lines, changes)
+    return Alleles(
+        Text.joined(chromosomes), Text.joined(ids), starts, change, lines, known.changes()
+    )
 
 
 def _check_others(cells: Cells, is_record: Flags, started: bool) -> bool:
@@ -94,23 +93,43 @@ def _check_others(cells: Cells, is_record: Flags, started: bool) -> bool:
     return started or bool(is_record.any())
 
 
-def _alleles(
-    cells: Cells, known: dict[tuple[str, str], int], skipped: Counter[str]
-) -> tuple[Ints, Ints]:
-    """Each allele's row, and its change, which is entered in `known`."""
-    kind, firsts = cells.columns(REF, ALT).kinds()
-    changes, counts = [], np.zeros(len(firsts), np.int64)
-    kinds = zip(cells[REF][firsts], cells[ALT][firsts], np.bincount(kind).tolist(), strict=True)
-    for index, (ref, alts, uses) in enumerate(kinds):
-        for alt in alts.split(","):
-            pair = ref.upper(), alt.strip().upper()
-            if cause := _why_skipped(*pair):
-                skipped[cause] += uses
-            else:
-                changes.append(known.setdefault(pair, len(known)))
-                counts[index] += 1
-    own = ranges((counts.cumsum() - counts)[kind], counts[kind])
-    return np.repeat(np.arange(len(cells)), counts[kind]), np.array(changes, np.int64)[own]
+class _Known:
+    """Reads each spelling of REF and ALT once, as most records share theirs with many others."""
+
+    def __init__(self, skipped: Counter[str]) -> None:
+        self._skipped = skipped
+        self._pairs: list[tuple[str, str]] = []
+        self._read: dict[tuple[str, str], tuple[list[int], list[str]]] = {}
+
+    def alleles_of(self, cells: Cells) -> tuple[Ints, Ints]:
+        """Each allele's row, and its change."""
+        kind, firsts = cells.columns(REF, ALT).kinds()
+        read = list(map(self._record, cells[REF][firsts], cells[ALT][firsts]))
+        for (_, causes), uses in zip(read, np.bincount(kind).tolist(), strict=True):
+            for cause in causes:
+                self._skipped[cause] += uses
+        counts = np.array([len(changes) for changes, _ in read], np.int64)
+        change = np.array([index for changes, _ in read for index in changes], np.int64)
+        own = ranges(running_starts(counts)[kind], counts[kind])
+        return np.repeat(np.arange(len(cells)), counts[kind]), change[own]
+
+    def changes(self) -> Changes:
+        refs, alts = (Text.of([pair[side] for pair in self._pairs]) for side in (0, 1))
+        shared = np.array([_shared_ends(*pair) for pair in self._pairs], np.int64)
+        return Changes(refs, alts, *shared.reshape(-1, 2).T)
+
+    def _record(self, ref: str, alts: str) -> tuple[list[int], list[str]]:
+        """Its changes, and why each of its other alleles is skipped."""
+        if (ref, alts) not in self._read:
+            changes, causes = self._read[ref, alts] = [], []
+            for alt in alts.split(","):
+                pair = ref.upper(), alt.strip().upper()
+                if cause := _why_skipped(*pair):
+                    causes.append(cause)
+                else:
+                    changes.append(len(self._pairs))
+                    self._pairs.append(pair)
+        return self._read[ref, alts]
 
 
 def _why_skipped(ref: str, alt: str) -> str | None:
