@@ -55,7 +55,7 @@ class Scanner:
 
     def __init__(self, motifs: Sequence[Motif], background: Background) -> None:
         self.scorings = [Scoring(motif, background) for motif in motifs]
-        self.names = [motif.name for motif in motifs]
+        self.names, self.background = [motif.name for motif in motifs], background
         gains = context_gains(background)
         self._lanes = build_lanes(self.scorings, gains, background.order)
         self._filter = build_filter(self.scorings, gains, background.order)

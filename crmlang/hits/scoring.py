@@ -80,10 +80,6 @@ class Scoring:
 
 
 def context_gains(background: Background) -> Floats:
-    """What a base's score gains when the chain takes the place of the base composition.
-
-    Rows are contexts: the empty one, then those of each length in alphabetical order. So the
-    row after `row` and one more `base` is `4 * row + 1 + base`.
-    """
-    conditionals = np.array(list(background.conditionals().values()))
+    """By context and base: what a score gains when the chain takes the composition's place."""
+    conditionals = np.array(background.rows)
     return on_grid(np.log2(conditionals[0] / conditionals))

@@ -7,7 +7,6 @@ import numpy as np
 
 from crmlang.arrays import Floats, Ints, aligned
 from crmlang.hmm.layout import BEST, DOUBLE, LANES, LETTERS, LOGS, SINGLE, Numbers
-from crmlang.model.background import Background
 
 Arithmetic = np.dtype[Any]
 
@@ -60,14 +59,9 @@ def safe_range(arithmetic: Arithmetic) -> Numbers:
     return held(np.array([least, most], np.float64), arithmetic)
 
 
-def chain_rows(chain: Background) -> Floats:
-    """The next base's probabilities after each context, shortest first."""
-    return np.array(list(chain.conditionals().values()))
-
-
 @cache
 def symbol_cells(order: int, chain_order: int) -> Ints:
-    """For each symbol of `order + 1` letters, its cell of the `chain_rows`, or -1 for no base.
+    """For each symbol of `order + 1` letters, its cell of a chain's `rows`, or -1 for no base.
 
     A letter that is no base ends the context, as the start of a record does.
     """

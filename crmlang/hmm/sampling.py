@@ -10,12 +10,12 @@ from crmlang.arrays import Bytes, Flags, Ints, running_starts
 from crmlang.diagnostics import CrmError, error
 from crmlang.hmm.flat import FlatHmm, State
 from crmlang.hmm.layout import Arcs
-from crmlang.hmm.numbers import chain_rows
 from crmlang.io.sequences import OTHER
-from crmlang.model.background import UNIFORM, Background, Shares
-from crmlang.model.hmm import Block, BlockHmm, Edge, Emission
+from crmlang.io.table import Labels
+from crmlang.model.background import UNIFORM, Shares
+from crmlang.model.hmm import BlockHmm
 from crmlang.native import Kernel
-from crmlang.syntax.nodes import END, START
+from crmlang.syntax.nodes import END
 
 MOST_BASES = 500_000_000
 # Further from a record's end than this many cells cover, the exact distance no longer steers.
@@ -33,7 +33,7 @@ class Drawn(NamedTuple):
     start: Ints
     end: Ints
     minus: Flags
-    motif: list[str]
+    motif: Labels
 
 
 def draw(
@@ -65,17 +65,9 @@ def draw(
     motifs = [motif_of[states[state].block] for state in opened]
     end = start + np.array([motif.width for motif in motifs], int)
     minus = np.array([state.strand == "-" for state in states])[opened]
-    return Drawn(np.concatenate(parts), start, end, minus, [str(motif.name) for motif in motifs])
-
-
-def draw_background(
-    background: Background, count: int, length: int, random: np.random.Generator
-) -> Bytes:
-    """The codes of records of this chain, by record and base."""
-    block = Block("all", "loop", 1, 0, (0.5,), (False,), Emission(background, "all"))
-    hmm = BlockHmm("background", (block,), (Edge(START, "all", 1.0),))
-    codes = draw(hmm, background.composition, count, length, random).codes
-    return codes.reshape(count, length + 1)[:, :-1]
+    return Drawn(
+        np.concatenate(parts), start, end, minus, Labels.each([str(motif.name) for motif in motifs])
+    )
 
 
 def check_size(bases: int) -> None:
@@ -107,7 +99,7 @@ def _arcs(flat: FlatHmm, states: list[State]) -> Arcs:
     leaving = [list(onward(state.name)) for state in states]
     target, share = np.array([arc for arcs in leaving for arc in arcs]).reshape(-1, 2).T.copy()
     chains = [state.chain or UNIFORM for state in states]
-    tables = {chain: chain_rows(chain).cumsum(axis=1) for chain in dict.fromkeys(chains)}
+    tables = {chain: np.cumsum(chain.rows, axis=1) for chain in dict.fromkeys(chains)}
     firsts = dict(zip(tables, running_starts(np.array([*map(len, tables.values())])), strict=False))
     return Arcs(
         first=running_starts(np.array([len(arcs) for arcs in leaving])),

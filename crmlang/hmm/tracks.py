@@ -118,7 +118,7 @@ def weigh_words(tracks: Tracks, windows: Windows, gains: Floats) -> None:
 def symbol_bits(chain: Background) -> Floats:
     """The log2 probability of a symbol's last letter after the others; 0 if it is no base."""
     cells = numbers.symbol_cells(chain.order, chain.order)
-    return np.where(cells < 0, 0, np.log2(numbers.chain_rows(chain)).ravel()[cells])
+    return np.where(cells < 0, 0, np.log2(chain.rows).ravel()[cells])
 
 
 def chain_bits(sequences: Sequences, chains: Sequence[Background]) -> Floats:

@@ -23,6 +23,7 @@ CHUNK_SIZE = 1 << 22
 
 _encode = Kernel("crmlang.io.letter_kernels", "encode")
 _turn = Kernel("crmlang.io.letter_kernels", "turn")
+_LETTERS = bytes.maketrans(bytes(range(OTHER + 1)), b"ACGT\n")
 _COMPLEMENTS = bytes.maketrans(b"ACGTUMRYKVHDBacgtumrykvhdb", b"TGCAAKYRMBDHVtgcaakyrmbdhv")
 
 
@@ -40,6 +41,11 @@ def encode(letters: Bytes, masked: bool = False) -> Bytes:
     codes = np.empty_like(letters)
     _encode(letters, codes, masked)
     return codes
+
+
+def decode(codes: Bytes) -> bytes:
+    """Made-up records, in which `OTHER` is the separator."""
+    return codes.tobytes().translate(_LETTERS)
 
 
 @frozen(eq=False)

@@ -35,6 +35,11 @@ class Background:
     def order(self) -> int:
         return max((len(context) for context, _ in self.chain), default=0)
 
+    @property
+    def rows(self) -> list[Shares]:
+        """Of the `conditionals`. A context with one more base has the row `4 * row + 1 + base`."""
+        return list(self.conditionals().values())
+
     def conditionals(self) -> dict[str, Shares]:
         """The next base's probabilities after every context up to the order, shortest first.
 

@@ -17,7 +17,7 @@ import numba
 import numpy as np
 from llvmlite import binding, ir
 from numba import types
-from numba.core.codegen import JITCodeLibrary
+from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 from numba.core.registry import cpu_target
 
 from crmlang.native.frames import read, type_of
@@ -29,7 +29,7 @@ def serve() -> None:
     requests, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     gc.set_threshold(100_000)
     # numba would make machine code for every function, and none of it runs here.
-    JITCodeLibrary._finalize_specific = lambda _library: None
+    JITCodeLibrary._finalize_specific = JITCPUCodegen.set_env = lambda *_: None
     while requests.peek(1):  # type: ignore[union-attr]
         try:
             answer: bytes | str = object_code(*pickle.load(requests))

@@ -18,7 +18,6 @@ from scipy.special import expit
 
 from crmlang.arrays import Floats
 from crmlang.hmm.engine import Outcome
-from crmlang.hmm.numbers import chain_rows
 from crmlang.hmm.sweeps import Candidates, Wanted
 from crmlang.hmm.tracks import chain_bits
 from crmlang.learn.hmm.drafts import with_motifs
@@ -72,7 +71,7 @@ class Contrast:
         null, records = self._networks[-1], [side.sequences for side in self._classes]
         chains = [train_background(side, null.emissions[0].chain.order) for side in records]
         odds = np.concatenate([np.diff(chain_bits(side, chains), axis=0)[0] for side in records])
-        change = np.log(chain_rows(chains[1]) / chain_rows(chains[0])).ravel()
+        change = np.log(np.divide(chains[1].rows, chains[0].rows)).ravel()
         lean, stop = np.zeros(len(self._initial)), self._cuts[len(self._networks) - 1]
         lean[stop - len(change) : stop] = change / max(odds.std() * math.log(2), 1)
         return lean

@@ -69,7 +69,7 @@ def _near_hits(
     site: nodes.Site, batch: Batch, sequences: Sequences, records: Ints
 ) -> Iterator[Fault]:
     strict = [scoring for scoring in batch.scanner.scorings if scoring.motif.name in site.motifs]
-    scanner = scanner_for(tuple(map(_lenient, strict)), strict[0].background)
+    scanner = scanner_for(tuple(map(_lenient, strict)), batch.scanner.background)
     near = Batch.scanned(scanner, sequences.take(records))
     motif = near.hits.lane >> 1
     by_count = np.array([scoring.motif.mismatches is not None for scoring in strict])[motif]

@@ -7,11 +7,11 @@ from crmlang import files
 from crmlang.diagnostics import error
 from crmlang.hmm.sampling import Drawn, draw
 from crmlang.io.placing import place
-from crmlang.io.sequences import OTHER, Records
-from crmlang.io.table import Labels, Table
+from crmlang.io.sequences import OTHER, Records, decode
+from crmlang.io.table import Table
 from crmlang.model.spec import ResolvedSpec
 from crmlang.syntax import nodes
-from crmlang.workbench.sample.modules import DEFAULT_LENGTH, LETTERS, ModuleSampler, find_line
+from crmlang.workbench.sample.modules import DEFAULT_LENGTH, ModuleSampler, find_line
 
 _LINE = 60
 
@@ -70,8 +70,8 @@ def _named(parts: list[Drawn], stem: str) -> Sample:
     for codes, start, end, minus, motifs in parts:
         lengths = np.diff(np.flatnonzero(codes == OTHER), prepend=-1) - 1
         names = [f"{stem}_{len(dna) + number + 1}" for number in range(len(lengths))]
-        dna.update(zip(names, LETTERS[codes].tobytes().decode().splitlines(), strict=True))
+        dna.update(zip(names, decode(codes).decode().splitlines(), strict=True))
         records = Records.laid_out(names, lengths)
         where = place(records, records.index_at(start), start, end, minus)
-        tables.append(Table({**where, "motif": Labels.each(motifs)}))
+        tables.append(Table({**where, "motif": motifs}))
     return Sample(dna, Table.joined(tables))

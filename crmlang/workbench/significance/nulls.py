@@ -14,9 +14,9 @@ from crmlang.model.motif import SCORE_TOLERANCE
 from crmlang.model.spec import ResolvedSpec
 from crmlang.run.modules import Modules
 from crmlang.syntax import nodes
+from crmlang.workbench import simulation
 from crmlang.workbench.batches import Batch
 from crmlang.workbench.running import scanned_rows
-from crmlang.workbench.significance import dna
 from crmlang.workbench.significance.planting import Planter
 
 LONGEST_SIMULATED = 50_000
@@ -142,8 +142,9 @@ class Simulator:
 
     def _plain(self, count: int, shape: Shape, random: np.random.Generator) -> Floats:
         """Rows: the start, end and score of all that `scan` finds, and which is a record's best."""
-        codes = dna.blank(count, shape.length)
-        sequences, _ = dna.filled(codes, shape.tss, self._spec.background, random)
+        codes = simulation.blank(count, shape.length)
+        simulation.fill(codes, self._spec.background, random)
+        sequences = simulation.as_records(codes, shape.tss)
         if isinstance(self._model, nodes.Crm):
             found = Batch.scanned(self._scanner, sequences).searcher().minimal_spans(self._matcher)
             return _described(found.start, found.end, found.score, shape)

@@ -11,10 +11,10 @@ import numpy as np
 from crmlang.arrays import Flags, Floats, Ints
 from crmlang.hits.scanner import Scanner
 from crmlang.io.sequences import Sequences
-from crmlang.match.matcher import Matcher
+from crmlang.match.matcher import Matcher, orientations
 from crmlang.model.geometry import MODULE_END, MODULE_START, TSS_POINT
 from crmlang.syntax import nodes
-from crmlang.workbench.significance import dna
+from crmlang.workbench import simulation
 from crmlang.workbench.significance.words import TILTS, Words
 
 
@@ -36,8 +36,8 @@ class Planter:
 
     def plant(self, count: int, length: int, tss: int, random: np.random.Generator) -> Planted:
         """Of `count` tries, those that fit. The others have the weight 0."""
-        orientations = 2 if self._crm.of_kind(nodes.EitherOrientation) else 1
-        minus = random.integers(orientations, size=count) == 1
+        turns = len(orientations(self._crm))
+        minus = random.integers(turns, size=count) == 1
         placer = _Placer(np.array(self._geometry.most), length, np.where(minus, length - tss, tss))
         tilt, chances = random.integers(len(TILTS), size=count), np.zeros((count, len(TILTS)))
         parts = []
@@ -46,26 +46,24 @@ class Planter:
             parts.append(self._place(site, motifs, placer, random))
             chances += chance
         start, lane = (np.hstack(columns)[placer.fits] for columns in zip(*parts, strict=True))
-        minus, ways = minus[placer.fits], placer.log_ways[placer.fits] + np.log(orientations)
+        minus, ways = minus[placer.fits], placer.log_ways[placer.fits] + np.log(turns)
         start = np.where(minus[:, None], length - start - self._scanner.lane_widths[lane], start)
         lane ^= minus[:, None]
 
         tilt, chances = tilt[placer.fits], chances[placer.fits]
-        codes, written = dna.blank(len(start), length), []
+        codes, written = simulation.blank(len(start), length), []
         for motif, words in self._words.items():
             row, column = np.nonzero(lane >> 1 == motif)
             word, chance = words.draw(tilt[row], random)
-            word = np.where(lane[row, column, None] & 1, 3 - word[:, ::-1], word)
-            at = row[:, None], start[row, column, None] + np.arange(word.shape[1])
-            codes[at] = word
+            at, word = simulation.plant(codes, row, start[row, column], word, lane[row, column] & 1)
             np.add.at(chances, row, chance)
             written.append((row, at, word))
         whole = np.ones(len(start), bool)
         for row, at, word in written:  # sites that overlap must agree on their bases
             whole[row[(codes[at] != word).any(axis=1)]] = False
         drawn = np.logaddexp.reduce(chances, axis=1) - np.log(len(TILTS))
-        background = self._scanner.scorings[0].background
-        sequences, unaided = dna.filled(codes[whole], tss, background, random)
+        unaided = simulation.fill(codes := codes[whole], self._scanner.background, random)
+        sequences = simulation.as_records(codes, tss)
         weight = np.exp((ways - drawn)[whole] + unaided)
         start = start[whole] + sequences.records.starts[:, None]
         return Planted(sequences, start, lane[whole], minus[whole], weight)

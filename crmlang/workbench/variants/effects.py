@@ -77,7 +77,7 @@ def module_effects(
     crm: nodes.Crm, batch: Batch, haplotypes: Haplotypes, whole: bool, every: bool
 ) -> Effects:
     """Compares the best matches that cover the allele or, if `whole`, the best of each record."""
-    order = batch.scanner.scorings[0].background.order
+    order = batch.scanner.background.order
     count = len(haplotypes.alleles)
     windows = np.arange(count) if every else np.flatnonzero(_may_matter(batch, haplotypes, order))
     if whole:
