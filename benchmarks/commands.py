@@ -16,6 +16,8 @@ from benchmarks.common import CRMLANG, print_table, run_process
 from benchmarks.workloads import Workload
 from crmlang import load, load_motifs
 from crmlang.native import kernel
+from crmlang.run.sites import scanner_for
+from crmlang.syntax import parser
 
 SCALES = 0.01, 1, 10
 
@@ -106,11 +108,19 @@ def measure(work: Callable[[], object]) -> tuple[float, float]:
     return time.perf_counter() - wall, sum(IN_KERNELS) / (time.process_time() - cpu)
 
 
+def forget_specs() -> None:
+    """So that a call parses its spec and builds its tables, as a command does."""
+    parser._tree.cache_clear()
+    scanner_for.cache_clear()
+
+
 def row(workloads: list[Workload], size: str, command: str, call: Callable) -> list[str]:
     processes, calls = [], []
     for workload in workloads:
         words, repeats = words_of(command, workload), 1 if workload.scale > 1 else 2
         processes.append(run_process(*CRMLANG, *words, repeats=repeats, statuses=(0, 1)))
+        if repeats == 1:
+            forget_specs()
         calls.append(min(measure(partial(call, workload)) for _ in range(repeats)))
     return [
         f"`{command.partition(' @')[0].partition(' -')[0]}`",

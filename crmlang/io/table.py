@@ -145,8 +145,11 @@ def _joined(parts: list[Column]) -> Column:
     labelled = [part for part in parts if isinstance(part, Labels)]
     if not labelled:
         return np.concatenate(parts)  # type: ignore[arg-type]
+    codes = np.concatenate([part.codes for part in labelled])
     if all(part.names is labelled[0].names for part in labelled):
-        return Labels(np.concatenate([part.codes for part in labelled]), labelled[0].names)
-    firsts = running_starts(np.array([len(part.names) for part in labelled]))
-    codes = [part.codes + first for part, first in zip(labelled, firsts, strict=False)]
-    return Labels(np.concatenate(codes), Text.joined(Text.of(part.names) for part in labelled))
+        return Labels(codes, labelled[0].names)
+    rows, names = running_starts(np.array([*map(len, labelled)])).tolist(), 0
+    for part, first, stop in zip(labelled, rows, rows[1:], strict=False):
+        codes[first:stop] += names
+        names += len(part.names)
+    return Labels(codes, Text.joined(Text.of(part.names) for part in labelled))

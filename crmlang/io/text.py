@@ -62,7 +62,7 @@ class Text(Sequence[str]):
     @classmethod
     def joined(cls, parts: Iterable["Text"]) -> "Text":
         """The rows of all, of which there must be at least one."""
-        packed = [part.packed(ended=False) for part in parts]
+        packed = [part._touching() for part in parts]
         lengths = np.concatenate([part.lengths for part in packed])
         return cls._laid_out(np.concatenate([part.data for part in packed]), lengths, 0)
 
@@ -92,7 +92,7 @@ class Text(Sequence[str]):
 
     def __reduce__(self) -> tuple[object, ...]:
         """A few rows must not take all of a large array with them."""
-        own = self.packed(ended=False)
+        own = self._touching()
         return Text, (own.data, own.starts, own.ends)
 
     @property
@@ -102,7 +102,7 @@ class Text(Sequence[str]):
     @property
     def whole(self) -> str:
         """All rows as one string."""
-        return _decoded(self.packed(ended=False).data)
+        return _decoded(self._touching().data)
 
     def cut(self, starts: Ints | int, stops: Ints) -> "Text":
         """A stretch of each row, as far as the row goes."""
@@ -162,6 +162,12 @@ class Text(Sequence[str]):
                 rows = rows[self.data[self.starts[rows] + offset] == byte]
             found[rows] = True
         return found
+
+    def _touching(self) -> "Text":
+        """With nothing before, between or after the rows."""
+        edges = np.append(0, self.ends)
+        is_tight = edges[-1] == len(self.data) and np.array_equal(edges[:-1], self.starts)
+        return self if is_tight else self.packed(ended=False)
 
 
 def _encoded(text: str) -> bytes:

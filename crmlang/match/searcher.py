@@ -58,22 +58,28 @@ class Searcher:
     """For one thread at a time. `widths` are those of the lanes."""
 
     def __init__(self, found: Found, widths: Ints) -> None:
-        count, records = len(found.hits.start), found.records
+        self._widths, count = widths, len(found.hits.start)
+        room = 2 * count + 1  # a hit starts at most one minimal span in each orientation
+        self._make_room(_Sizes(2 * count, room, min(room * _USUAL_COLUMNS, _FIRST_HITS)))
+        self.move_to(found)
+
+    def move_to(self, found: Found) -> "Searcher":
+        """Another stretch, in the same working memory."""
+        count, records, lanes = len(found.hits.start), found.records, len(self._widths)
         stretch = Stretch(
-            found.hits, widths, np.zeros(len(widths) + 2, np.int64), np.empty(count, np.int64),
+            found.hits, self._widths, np.zeros(lanes + 2, np.int64), np.empty(count, np.int64),
             np.zeros(count // 64 + 1, np.int64), records.starts, records.ends, records.tss,
             found.start, found.stop,
         )  # fmt: skip
         self._stretch, self._records = Packed(stretch), len(records)
         _sort_by_lane(self._stretch)
-        room = 2 * count + 1  # a hit starts at most one minimal span in each orientation
-        self._make_room(_Sizes(2 * count, room, min(room * _USUAL_COLUMNS, _FIRST_HITS)))
+        return self
 
     def preload(self, matcher: Matcher, workers: Workers) -> None:
         """On a first run, these kernels then compile beside the scanner's, not after them."""
-        plan, (stretch, *_, found) = matcher.plan(layout.MINIMAL_SPANS), self._arguments
-        workers.meanwhile(partial(_find_matches.load, plan, *self._arguments, 0, 0))
-        workers.meanwhile(partial(_choose.load, plan, stretch, found, 0, 0))
+        plan, stretch, memory = matcher.plan(layout.MINIMAL_SPANS), self._stretch, self._memory
+        workers.meanwhile(partial(_find_matches.load, plan, stretch, *memory, 0, 0))
+        workers.meanwhile(partial(_choose.load, plan, stretch, memory[-1], 0, 0))
 
     def minimal_spans(self, matcher: Matcher) -> Matched:
         """The best match of each span that holds no smaller one."""
@@ -104,14 +110,14 @@ class Searcher:
 
     def _attempt(self, matcher: Matcher, mode: int) -> int | _Sizes:
         """How many matches were chosen, or else the room that it takes."""
-        plan, (stretch, lists, _, found) = matcher.plan(mode), self._arguments
+        plan, stretch, (lists, search, found) = matcher.plan(mode), self._stretch, self._memory
         if (steps := plan.value.step_site.shape[2]) > self._sizes.steps:
             return self._sizes._replace(steps=steps)
         forward = count = 0
         for minus in matcher.orientations:
             if (listed := _list_hits(plan, stretch, lists, minus)) > self._sizes.listed:
                 return self._sizes._replace(listed=listed)
-            if (count := _find_matches(plan, *self._arguments, minus, count)) < 0:
+            if (count := _find_matches(plan, stretch, lists, search, found, minus, count)) < 0:
                 return self._sizes_for(matcher, mode)
             forward = forward if minus else count
         return _choose(plan, stretch, found, forward, count)
@@ -150,4 +156,4 @@ class Searcher:
         score, turned = np.empty(sizes.matches), np.empty(sizes.matches, bool)
         found = Matches(start, end, score, turned, record, np.empty(sizes.hits, np.int64), chosen)
         self._sizes, self._marks, self._found = sizes, search.marks, found
-        self._arguments = self._stretch, Packed(lists), Packed(search), Packed(found)
+        self._memory = Packed(lists), Packed(search), Packed(found)

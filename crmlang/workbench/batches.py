@@ -56,6 +56,10 @@ class Batch:
     def searcher(self) -> Searcher:
         return Searcher(self.found, self.scanner.lane_widths)
 
+    @cached_property
+    def _of_parts(self) -> Searcher:
+        return self.searcher()
+
     def best(self, matcher: Matcher, records: Ints) -> Matched:
         """The best match of each of these records, which are in order; `score >=` aside."""
         return self._search(Searcher.best_matches, matcher, records)
@@ -74,5 +78,5 @@ class Batch:
         first, last = np.searchsorted(self.hits.start, (chosen.starts, chosen.ends))
         hits = ranges(first, last - first)
         part = evolve(self.found, hits=take_hits(self.hits, hits), records=chosen)
-        matched = search(Searcher(part, self.scanner.lane_widths), matcher)
+        matched = search(self._of_parts.move_to(part), matcher)
         return matched._replace(record=records[matched.record], hits=hits[matched.hits])

@@ -1,4 +1,4 @@
-"""Places and numbers in words, for many rows at once."""
+"""Places and numbers in words, as pieces to `spell` for many rows at once."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,23 +8,23 @@ import numpy as np
 from crmlang.arrays import Flags, Floats, Ints
 from crmlang.io.placing import positions
 from crmlang.io.sequences import Records
-from crmlang.io.spelling import spell
+from crmlang.io.spelling import Piece
 from crmlang.io.text import Text
 from crmlang.workbench.batches import Batch
 
 _STRANDS = Text.of(["(+)", "(-)"])
 
 
-def stretch_labels(records: Records, start: Ints, end: Ints, minus: Ints | Flags) -> Text:
+def stretch_labels(records: Records, start: Ints, end: Ints, minus: Ints | Flags) -> list[Piece]:
     """Such as `12-20 (+)`, in the coordinates that `scan` reports."""
     start, end, minus = positions(records, records.index_at(start), start, end, minus)
-    return spell([start, "-", end, " ", _STRANDS[minus.astype(np.int64)]], len(start))
+    return [start, "-", end, " ", _STRANDS[minus.astype(np.int64)]]
 
 
-def hit_labels(batch: Batch, hits: Ints) -> Text:
+def hit_labels(batch: Batch, hits: Ints) -> list[Piece]:
     lanes, names = batch.hits.lane[hits], Text.of(batch.scanner.names)
     places = stretch_labels(batch.records, batch.hits.start[hits], batch.ends[hits], lanes & 1)
-    return spell([names[lanes >> 1], " at ", places], len(hits))
+    return [names[lanes >> 1], " at ", *places]
 
 
 def worded(words: Callable[[Any], str], values: Ints | Floats | Flags) -> Text:

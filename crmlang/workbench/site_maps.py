@@ -7,6 +7,7 @@ import numpy as np
 
 from crmlang.arrays import Ints
 from crmlang.io.sequences import Sequences
+from crmlang.io.spelling import spell
 from crmlang.io.table import Table
 from crmlang.match.plan import uses_tss
 from crmlang.model.spec import ResolvedSpec
@@ -109,7 +110,7 @@ class _Mapper:
         rows, records, scores = self._rows, self._sequences.records, self._rows.table["score"]
         best = np.argsort(-scores, kind="stable")[:count]
         places = stretch_labels(records, rows.start[best], rows.end[best], rows.minus[best])
-        for row, place in zip(best.tolist(), places, strict=True):
+        for row, place in zip(best.tolist(), spell(places, len(best)), strict=True):
             index = int(rows.record[row])
             start = int(max(rows.start[row] - _FLANK, records.starts[index]))
             end = int(min(rows.end[row] + _FLANK, records.ends[index]))
@@ -136,7 +137,7 @@ class _Mapper:
         keys = np.column_stack([-table["score"], table["start"], table["end"], table["minus"]])
         table = table.take(np.unique(keys, axis=0, return_index=True)[1][:_MARKS])
         where = table["start"], table["end"], table["minus"]
-        places = stretch_labels(self._sequences.records, *where)
+        places = spell(stretch_labels(self._sequences.records, *where), len(table))
         return [Mark._make((*row, place)) for row, place in zip(table, places, strict=True)]
 
 

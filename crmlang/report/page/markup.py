@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from html import escape
 from importlib.resources import files
 
@@ -15,19 +16,21 @@ class Html(str):
 
 
 def joined(parts: Iterable[str]) -> Html:
-    return Html("".join(p if isinstance(p, Html) else escape(printable(p)) for p in parts))
+    return Html("".join([p if isinstance(p, Html) else escape(printable(p)) for p in parts]))
 
 
 def tag(name: str, /, *children: str, **attributes: object) -> Html:
     """`name` may carry classes, as in `td.number`."""
     name, *classes = name.split(".")
     attributes |= {"class": " ".join(classes)} if classes else {}
-    written = "".join(
-        f' {key.replace("_", "-")}="{escape(printable(str(value)))}"'
-        for key, value in attributes.items()
-    )
+    written = "".join(map(_attribute, attributes, attributes.values()))
     closing = "" if name in ("img", "meta") else f"</{name}>"
     return Html(f"<{name}{written}>{joined(children)}{closing}")
+
+
+@lru_cache(maxsize=1024, typed=True)  # the marks of site maps repeat theirs by the thousand
+def _attribute(key: str, value: object) -> str:
+    return f' {key.replace("_", "-")}="{escape(printable(str(value)))}"'
 
 
 def image(svg: str, description: str) -> Html:

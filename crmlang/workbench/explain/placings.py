@@ -85,7 +85,7 @@ class Placings:
             case nodes.NotBeside() | nodes.NotBetween():
                 counts, hits = self._repressors(line)
                 more = worded(lambda more: f" and {more} more" if more else "", counts - 1)
-                return [hit_labels(self.batch, hits), more]
+                return [*hit_labels(self.batch, hits), more]
         raise TypeError(f"{line!r} is no condition")
 
     def _hits(self, site: str) -> Ints:

@@ -79,7 +79,7 @@ def _near_hits(
     lack = digits(short[best]).otherwise(by_count[best], "")
     label, has_near = hit_labels(near, best), np.zeros(len(records), bool)
     has_near[near.record_of_hit] = True
-    yield site, records[has_near], ["no hit, nearest is ", label, ", ", lack, units]
+    yield site, records[has_near], ["no hit, nearest is ", *label, ", ", lack, units]
     yield site, records[~has_near], ["no hit, and nothing near one"]
 
 

@@ -8,6 +8,7 @@ from attrs import evolve
 
 from crmlang.arrays import Flags, Floats, Ints, least_of_each
 from crmlang.diagnostics import error
+from crmlang.io.spelling import spell
 from crmlang.io.text import Text
 from crmlang.match.matcher import Matcher, orientations
 from crmlang.match.plan import min_score, uses_tss
@@ -164,7 +165,7 @@ def _in_genome(batch: Batch, haplotypes: Haplotypes, matched: Matched) -> Text:
         moved(at, edits[record], sizes[record], sizes[reference]) + edits[reference] - edits[record]
         for at in (matched.start, matched.end)
     )
-    return stretch_labels(batch.records, start, end, matched.minus)
+    return spell(stretch_labels(batch.records, start, end, matched.minus), len(start))
 
 
 def _parts_touched(crm: nodes.Crm, batch: Batch, haplotypes: Haplotypes, matched: Matched) -> Text:
