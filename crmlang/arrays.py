@@ -50,3 +50,22 @@ def aligned(size: int) -> Bytes:
     """Room that starts on a cache line, so that no vector straddles two."""
     room = np.empty(size + _CACHE_LINE, np.uint8)
     return room[-room.ctypes.data % _CACHE_LINE :][:size]
+
+
+class Pool:
+    """Bytes that grow at their end. Spare room costs no memory until it is written."""
+
+    def __init__(self, room: int = 0) -> None:
+        self._room, self.size = np.empty(room, np.uint8), 0
+
+    @property
+    def data(self) -> Bytes:
+        return self._room[: self.size]
+
+    def more(self, size: int) -> Bytes:
+        """New bytes to fill in."""
+        old, self.size = self.data, self.size + int(size)
+        if self.size > len(self._room):
+            self._room = np.empty(2 * self.size, np.uint8)
+            self._room[: len(old)] = old
+        return self.data[len(old) :]

@@ -42,9 +42,8 @@ def _regions(cells: Cells, starts: Ints, ends: Ints) -> Regions:
     if (unnamed := _strands(names) != _NO_STRAND).any():
         loci = spell([cells[CHROMOSOME], ":", starts, "-", ends], len(cells))
         names = names.otherwise(unnamed, loci)
-    # Packed, they do not keep a wide file in memory.
-    texts = cells[CHROMOSOME].packed(), names.packed(), Text.blank(len(cells))
-    return Regions(*texts, starts, ends, strands, cells.numbers)
+    texts = cells[CHROMOSOME], names, Text.blank(len(cells))
+    return Regions(*texts, starts, ends, strands, cells.numbers).packed()
 
 
 def _check(cells: Cells, starts: Ints, ends: Ints, strands: Ints) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from attrs import evolve
 
-from crmlang.arrays import Ints, groups, portions, running_starts
+from crmlang.arrays import Ints, Pool, groups, portions, running_starts
 from crmlang.diagnostics import Span, error, remarks, suggest
 from crmlang.io import sequences
 from crmlang.io.region_columns import Regions
@@ -71,8 +71,7 @@ class _Cutter:
         self._sources: dict[int, tuple[str, int]] = {}  # the record that serves each chromosome
         self._lengths = np.full(len(self._names), -1)
         self._some_names: dict[str, None] = {}
-        # Memory that is never written costs nothing, and a bad row may ask for any amount.
-        self._pool, self._used = np.empty(min((ends - starts).sum(), _FIRST_POOL), np.uint8), 0
+        self._pool = Pool(min((ends - starts).sum(), _FIRST_POOL))  # a bad row may ask for any
         self._pieces: dict[int, list[Ints]] = {}  # rows: the region, a start and an end in the pool
 
     def read(self, genome: Iterable[Sequences]) -> None:
@@ -112,7 +111,7 @@ class _Cutter:
         """Runs of whole regions, of about a chunk each, with their letters packed."""
         pieces = np.hstack([piece for own in self._pieces.values() for piece in own])
         region, starts, ends = pieces.take(np.argsort(pieces[0], kind="stable"), axis=1)
-        text = Text(self._pool, starts, ends)
+        text = Text(self._pool.data, starts, ends)
         firsts = running_starts(np.bincount(region, minlength=len(self._regions)))
         before = running_starts(text.lengths)  # the letters of all earlier pieces
         lengths = np.diff(before[firsts])
@@ -148,10 +147,6 @@ class _Cutter:
         self._keep(chromosome, rows[inside], Text(chunk.letters, starts, ends)[inside])
 
     def _keep(self, chromosome: int, rows: Ints, text: Text) -> None:
-        edges = self._used + running_starts(text.lengths)
-        if edges[-1] > len(self._pool):
-            full, self._pool = self._pool, np.empty(2 * edges[-1], np.uint8)
-            self._pool[: self._used] = full[: self._used]
-        text.copy_to(self._pool, edges[:-1])
-        self._pieces[chromosome].append(np.stack((rows, edges[:-1], edges[1:])))
-        self._used = int(edges[-1])
+        used, edges = self._pool.size, running_starts(text.lengths)
+        text.copy_to(self._pool.more(edges[-1]), edges[:-1])
+        self._pieces[chromosome].append(np.stack((rows, used + edges[:-1], used + edges[1:])))

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from attrs import evolve, frozen
 
-from crmlang.arrays import Bytes, Flags, Ints, running_starts
+from crmlang.arrays import Bytes, Flags, Ints, Pool, running_starts
 from crmlang.io.text import LINE_FEED, Text
 from crmlang.native import Kernel
 
@@ -209,13 +209,16 @@ class Sequences:
 
 def whole_records(chunks: Iterable[Sequences]) -> Iterator[Sequences]:
     """Batches that split no record, for work that needs all of a record at once."""
-    held = bytearray()  # grows in place, so a chromosome is in memory once
+    held = Pool()
     for chunk in chunks:
         last = chunk.records[-1:]
         stop = chunk.stop if last.ends[0] < chunk.stop else max(int(last.starts[0]), chunk.origin)
-        if stop > chunk.origin:
-            done = chunk.cut(chunk.origin, stop)
-            held += done.letters.data
-            yield evolve(done, letters=np.frombuffer(held, np.uint8), origin=stop - len(held))
-            held = bytearray()
-        held += chunk.letters[stop - chunk.origin :].data
+        done, rest = np.split(chunk.letters, [stop - chunk.origin])
+        if len(done):
+            batch = chunk.cut(chunk.origin, stop)
+            if held.size:
+                held.more(len(done))[:] = done
+                batch = evolve(batch, letters=held.data, origin=stop - held.size)
+            yield batch
+            held = Pool(len(rest) + max(held.size, CHUNK_SIZE))  # the next may well be as long
+        held.more(len(rest))[:] = rest

@@ -12,6 +12,7 @@ from crmlang.io.text import Text
 from crmlang.native import Kernel
 
 _spell = Kernel("crmlang.io.spelling_kernel", "spell", vectorise=False)
+_LITTLE = 1 << 16
 
 
 class Scientific(NamedTuple):
@@ -24,13 +25,12 @@ Piece = str | Text | Scientific | Column
 
 
 def escaped(labels: Labels, escape: Callable[[str], str]) -> Text:
-    names, codes = Text.of(labels.names), labels.codes
+    names, codes = labels.names, labels.codes
     if len(names) > len(codes):
-        names, codes = names[codes].packed(), np.arange(len(codes))
+        names, codes = labels.text.packed(ended=False), np.arange(len(codes))
     # Escaping works a character at a time, so text that it leaves whole needs none.
-    if escape(whole := names.whole) != whole:
-        names = Text.of([escape(name) for name in names])
-    return names[codes]
+    whole = names.whole if isinstance(names, Text) else "".join(names)
+    return Text.of(names if escape(whole) == whole else list(map(escape, names)))[codes]
 
 
 def spell(pieces: Sequence[Piece], rows: int, missing: str = "") -> Text:
@@ -45,12 +45,13 @@ def spell(pieces: Sequence[Piece], rows: int, missing: str = "") -> Text:
             steps.append((LITERAL, used, len(pool[-1])))
             used, room = used + len(pool[-1]), room + rows * len(pool[-1])
         elif isinstance(piece, Text):
-            if 2 * piece.lengths.sum() < len(piece.data):  # else all of it would be copied
+            size = int(piece.lengths.sum())
+            if len(piece.data) > 2 * size + _LITTLE:  # else all of it would be copied
                 piece = piece.packed(ended=False)
             pool.append(piece.data)
             steps.append((TEXT, used, len(columns)))
             columns += piece.starts, piece.ends
-            used, room = used + len(piece.data), room + int(piece.lengths.sum())
+            used, room = used + len(piece.data), room + size
         else:
             values = piece.values if isinstance(piece, Scientific) else np.asarray(piece)
             real = values.dtype.kind == "f"

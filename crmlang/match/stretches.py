@@ -11,7 +11,7 @@ from crmlang.io.sequences import Records
 from crmlang.match.layout import FAR
 from crmlang.match.matcher import Matcher
 
-_MOST_HITS = 1 << 16
+_MOST_HITS = 1 << 17
 
 
 def stretches(stream: Iterable[Found], matchers: Sequence[Matcher]) -> Iterator[Found]:
@@ -41,7 +41,9 @@ def stretches(stream: Iterable[Found], matchers: Sequence[Matcher]) -> Iterator[
 
 def _divided(found: Found) -> list[Found]:
     """A repeat can have a match at every base, and all of a stretch's matches are held at once."""
-    edges = sorted({found.start, *found.hits.start[_MOST_HITS::_MOST_HITS].tolist(), found.stop})
+    starts = found.hits.start
+    step = len(starts) // (len(starts) // _MOST_HITS + 1) + 1
+    edges = sorted({found.start, *starts[step::step].tolist(), found.stop})
     return [_from(found, a, b, a, b) for a, b in pairwise(edges)] if edges[2:] else [found]
 
 

@@ -12,19 +12,21 @@ from crmlang.io.spelling import Piece
 from crmlang.io.text import Text
 from crmlang.workbench.batches import Batch
 
-_STRANDS = Text.of(["(+)", "(-)"])
+_STRANDS = Text.of([" (+)", " (-)"])
 
 
-def stretch_labels(records: Records, start: Ints, end: Ints, minus: Ints | Flags) -> list[Piece]:
+def stretch_labels(
+    records: Records, record: Ints, start: Ints, end: Ints, minus: Ints | Flags
+) -> list[Piece]:
     """Such as `12-20 (+)`, in the coordinates that `scan` reports."""
-    start, end, minus = positions(records, records.index_at(start), start, end, minus)
-    return [start, "-", end, " ", _STRANDS[minus.astype(np.int64)]]
+    start, end, minus = positions(records, record, start, end, minus)
+    return [start, "-", end, _STRANDS[minus.astype(np.int64)]]
 
 
 def hit_labels(batch: Batch, hits: Ints) -> list[Piece]:
     lanes, names = batch.hits.lane[hits], Text.of(batch.scanner.names)
-    places = stretch_labels(batch.records, batch.hits.start[hits], batch.ends[hits], lanes & 1)
-    return [names[lanes >> 1], " at ", *places]
+    where = batch.record_of_hit[hits], batch.hits.start[hits], batch.ends[hits], lanes & 1
+    return [names[lanes >> 1], " at ", *stretch_labels(batch.records, *where)]
 
 
 def worded(words: Callable[[Any], str], values: Ints | Floats | Flags) -> Text:

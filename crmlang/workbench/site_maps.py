@@ -109,7 +109,9 @@ class _Mapper:
     def close_ups(self, count: int) -> Iterator[SiteMap]:
         rows, records, scores = self._rows, self._sequences.records, self._rows.table["score"]
         best = np.argsort(-scores, kind="stable")[:count]
-        places = stretch_labels(records, rows.start[best], rows.end[best], rows.minus[best])
+        places = stretch_labels(
+            records, rows.record[best], rows.start[best], rows.end[best], rows.minus[best]
+        )
         for row, place in zip(best.tolist(), spell(places, len(best)), strict=True):
             index = int(rows.record[row])
             start = int(max(rows.start[row] - _FLANK, records.starts[index]))
@@ -136,8 +138,8 @@ class _Mapper:
         # Matches that overlap share sites.
         keys = np.column_stack([-table["score"], table["start"], table["end"], table["minus"]])
         table = table.take(np.unique(keys, axis=0, return_index=True)[1][:_MARKS])
-        where = table["start"], table["end"], table["minus"]
-        places = spell(stretch_labels(self._sequences.records, *where), len(table))
+        records, where = self._sequences.records, (table["start"], table["end"], table["minus"])
+        places = spell(stretch_labels(records, records.index_at(where[0]), *where), len(table))
         return [Mark._make((*row, place)) for row, place in zip(table, places, strict=True)]
 
 

@@ -6,11 +6,10 @@ from functools import partial
 import numpy as np
 from attrs import evolve
 
-from crmlang.arrays import Ints, least_of_each
+from crmlang.arrays import Flags, Ints, least_of_each
 from crmlang.hits.scoring import Scoring
 from crmlang.io.sequences import Sequences
 from crmlang.io.spelling import Piece
-from crmlang.io.text import Text
 from crmlang.model.motif import Motif
 from crmlang.run.sites import scanner_for
 from crmlang.syntax import nodes
@@ -26,17 +25,22 @@ Fault = tuple[nodes.Line, Ints, list[Piece]]  # a line, the records that fail it
 
 
 def shortages(crm: nodes.Crm, batch: Batch, sequences: Sequences, records: Ints) -> Iterator[Fault]:
-    enough = np.ones(len(records), bool)
-    for site in crm.sites:
-        hits = batch.hits_of(site.motifs)
-        # A palindrome hits both strands, and fills one place.
-        counts = batch.counts(hits[np.diff(batch.hits.start[hits], prepend=-1) != 0])[records]
-        enough &= counts >= site.copies
-        none, some = records[counts == 0], (counts > 0) & (counts < site.copies)
-        if len(none):
-            yield from _near_hits(site, batch, sequences, none)
-        yield site, records[some], [worded(partial(_only, site=site), counts[some])]
-    yield from _crowding(crm, batch, records[enough])
+    counts = [_places(site, batch)[records] for site in crm.sites]
+    lacking = np.min(counts, axis=0) == 0
+    near = _near_hits(crm, batch, sequences, records[lacking]) if lacking.any() else None
+    for site, own in zip(crm.sites, counts, strict=True):
+        if near and not own.all():
+            yield from _nearest(site, batch, near, records[lacking], own[lacking] == 0)
+        some = (own > 0) & (own < site.copies)
+        yield site, records[some], [worded(partial(_only, site=site), own[some])]
+    enough = [own >= site.copies for site, own in zip(crm.sites, counts, strict=True)]
+    yield from _crowding(crm, batch, records[np.all(enough, axis=0)])
+
+
+def _places(site: nodes.Site, batch: Batch) -> Ints:
+    """By record. A palindrome hits both strands, and fills one place."""
+    hits = batch.hits_of(site.motifs)
+    return batch.counts(hits[np.diff(batch.hits.start[hits], prepend=-1) != 0])
 
 
 def _crowding(crm: nodes.Crm, batch: Batch, records: Ints) -> Iterator[Fault]:
@@ -65,22 +69,35 @@ def _only(count: int, site: nodes.Site) -> str:
     return f"only {counted(count, 'hit')} of {site.copies}"
 
 
-def _near_hits(
-    site: nodes.Site, batch: Batch, sequences: Sequences, records: Ints
+def _near_hits(crm: nodes.Crm, batch: Batch, sequences: Sequences, records: Ints) -> Batch:
+    used = {name for site in crm.sites for name in site.motifs}
+    motifs = (_lenient(each) for each in batch.scanner.scorings if each.motif.name in used)
+    scanner = scanner_for(tuple(motifs), batch.scanner.background)
+    return Batch.scanned(scanner, sequences.take(records))
+
+
+def _nearest(
+    site: nodes.Site, batch: Batch, near: Batch, records: Ints, wanted: Flags
 ) -> Iterator[Fault]:
-    strict = [scoring for scoring in batch.scanner.scorings if scoring.motif.name in site.motifs]
-    scanner = scanner_for(tuple(map(_lenient, strict)), batch.scanner.background)
-    near = Batch.scanned(scanner, sequences.take(records))
-    motif = near.hits.lane >> 1
-    by_count = np.array([scoring.motif.mismatches is not None for scoring in strict])[motif]
-    short = np.array([scoring.threshold for scoring in strict])[motif] - near.hits.score
-    best = least_of_each(near.record_of_hit, short)
-    units = Text.of([" bits short", "1 mismatch too many"])[by_count[best].astype(np.int64)]
-    lack = digits(short[best]).otherwise(by_count[best], "")
-    label, has_near = hit_labels(near, best), np.zeros(len(records), bool)
-    has_near[near.record_of_hit] = True
-    yield site, records[has_near], ["no hit, nearest is ", *label, ", ", lack, units]
-    yield site, records[~has_near], ["no hit, and nothing near one"]
+    """`near` is of these records, of which those `wanted` have no hit of the site."""
+    strict = [
+        batch.scanner.scorings[batch.scanner.names.index(name)] for name in near.scanner.names
+    ]
+    hits = near.hits_of(site.motifs)
+    hits = hits[wanted[near.record_of_hit[hits]]]
+    motif = near.hits.lane[hits] >> 1
+    short = np.array([scoring.threshold for scoring in strict])[motif] - near.hits.score[hits]
+    best = least_of_each(near.record_of_hit[hits], short)
+    by_count = np.array([scoring.motif.mismatches is not None for scoring in strict])[motif[best]]
+    for rows, is_counted in ((best[~by_count], False), (best[by_count], True)):
+        if len(rows):
+            lack: list[Piece] = (
+                ["1 mismatch too many"] if is_counted else [digits(short[rows]), " bits short"]
+            )
+            words = ["no hit, nearest is ", *hit_labels(near, hits[rows]), ", ", *lack]
+            yield site, records[near.record_of_hit[hits[rows]]], words
+    far = wanted & (near.counts(hits) == 0)
+    yield site, records[far], ["no hit, and nothing near one"]
 
 
 def _lenient(scoring: Scoring) -> Motif:

@@ -62,7 +62,9 @@ def _explain_module(modules: Modules, index: int, batch: Batch, sequences: Seque
     misses = Placings(crm, batch, Misses(crm, batch).nearest(everyone[~matching]))
     unplaced = np.setdiff1d(everyone[~matching], misses.record, assume_unique=True)
 
-    places = stretch_labels(batch.records, matches.start, matches.end, matches.minus)
+    places = stretch_labels(
+        batch.records, matches.record, matches.start, matches.end, matches.minus
+    )
     said: list[Remark] = [(matches.record, ["matches at ", *places])]
     first_line = np.zeros(len(everyone), np.int64)
     for line, records, fault in (*_faults(misses), *shortages(crm, batch, sequences, unplaced)):

@@ -165,7 +165,7 @@ def _in_genome(batch: Batch, haplotypes: Haplotypes, matched: Matched) -> Text:
         moved(at, edits[record], sizes[record], sizes[reference]) + edits[reference] - edits[record]
         for at in (matched.start, matched.end)
     )
-    return spell(stretch_labels(batch.records, start, end, matched.minus), len(start))
+    return spell(stretch_labels(batch.records, reference, start, end, matched.minus), len(start))
 
 
 def _parts_touched(crm: nodes.Crm, batch: Batch, haplotypes: Haplotypes, matched: Matched) -> Text:

@@ -24,11 +24,12 @@ class Haplotypes:
 
     @classmethod
     def of(cls, windows: Windows, alleles: Alleles, masked: bool) -> "Haplotypes":
-        text, change = windows.text, alleles.change[windows.allele]
-        heads, tails = alleles.changes.heads[change], alleles.changes.tails[change]
-        alts, at = alleles.alts(windows.allele), alleles.starts[windows.allele] - windows.start
-        at, new = at + heads, alts.cut(heads, alts.lengths - tails)
-        before, after = alleles.refs(windows.allele).lengths - heads - tails, new.lengths
+        text, own = windows.text, alleles.take(windows.allele)
+        at, new = (
+            own.starts + own.heads - windows.start,
+            own.alts.cut(own.heads, own.alts.lengths - own.tails),
+        )
+        before, after = own.refs.lengths - own.heads - own.tails, new.lengths
         if masked:
             new = _as_masked(new, text.cut(at - (before == 0), at + np.maximum(before, 1)))
 

@@ -113,16 +113,15 @@ def _rows(model: int, found: Effects, alleles: Ints, regions: Text) -> Table:
 
 
 def _described(rows: Table, alleles: Alleles, models: list[str], whole: bool) -> dict[str, Column]:
-    shown = rows["allele"]
-    start, ids = alleles.starts[shown], alleles.ids[shown]
+    shown = alleles.take(rows["allele"])
     columns: dict[str, Column] = {
-        "sequence": Labels.each(alleles.chromosomes[shown]),
-        "start": start,
-        "end": start + alleles.refs(shown).lengths,
-        "pos": start + 1,
-        "id": Labels.each(ids.otherwise(ids.lengths == 0, ".")),
-        "ref": Labels.each(alleles.refs(shown)),
-        "alt": Labels.each(alleles.alts(shown)),
+        "sequence": Labels.each(shown.chromosomes),
+        "start": shown.starts,
+        "end": shown.starts + shown.refs.lengths,
+        "pos": shown.starts + 1,
+        "id": Labels.each(shown.ids.otherwise(shown.ids.lengths == 0, ".")),
+        "ref": Labels.each(shown.refs),
+        "alt": Labels.each(shown.alts),
         **rows.columns,
         "model": Labels(rows["model"], models),
     }

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
+from attrs import frozen
 
 from crmlang.arrays import Flags, Ints, groups, portions, ranges
 from crmlang.diagnostics import Span, error, remarks
+from crmlang.io.columns import Columns
 from crmlang.io.cutting import plain_name
 from crmlang.io.sequences import Sequences, turn, whole_records
 from crmlang.io.text import Text
@@ -28,7 +29,8 @@ _PLACE_BITS = 40
 Fetch = Callable[[Ints, Ints, Ints], Text]  # from records, starts and stops
 
 
-class Windows(NamedTuple):
+@frozen(eq=False)
+class Windows(Columns):
     """`text` is the forward strand from `start` on. `tss` counts along the strand that is read."""
 
     allele: Ints
@@ -37,9 +39,6 @@ class Windows(NamedTuple):
     reverse: Flags
     tss: Ints
     region: Text
-
-    def take(self, which: Ints | Flags) -> "Windows":
-        return Windows(*(column[which] for column in self))  # type: ignore[arg-type]
 
 
 class Cutter:
@@ -51,8 +50,8 @@ class Cutter:
         written, names = alleles.chromosomes.distinct()
         indices = [self._index.setdefault(plain_name(name), len(self._index)) for name in names]
         self._chromosome = np.array(indices, np.int64)[written]
-        self._ends = alleles.starts + alleles.changes.refs.lengths[alleles.change]
-        self._sizes = alleles.changes.alts.lengths[alleles.change]
+        self._ends = alleles.starts + alleles.refs.lengths
+        self._sizes = alleles.alts.lengths
         self._right, self._wrong = np.zeros((2, len(alleles)), bool)
         self._first_wrong = len(alleles), ""  # with what the genome has
 
@@ -88,7 +87,7 @@ class Cutter:
         chromosome = np.array([self._index.get(plain_name(name), -1) for name in names])[written]
         keys = (self._chromosome << _PLACE_BITS) + np.minimum(starts, 1 << _PLACE_BITS - 1)
         order, stops = np.argsort(keys, kind="stable"), places.starts + records.lengths
-        longest = self._alleles.changes.refs.lengths.max(initial=0)
+        longest = self._alleles.refs.lengths.max(initial=0)
         edges = np.stack((places.starts - longest, stops)) + (chromosome << _PLACE_BITS)
         first, last = np.searchsorted(keys[order], edges)
         region = np.repeat(np.arange(len(records)), last - first)
@@ -118,7 +117,7 @@ class Cutter:
         return own
 
     def _agreeing(self, windows: Windows) -> Iterator[Windows]:
-        refs, at = self._alleles.refs(windows.allele), self._alleles.starts[windows.allele]
+        refs, at = self._alleles.refs[windows.allele], self._alleles.starts[windows.allele]
         found = windows.text.cut(at - windows.start, at - windows.start + refs.lengths)
         agrees = found.lengths == refs.lengths
         written, there = refs[agrees].packed(), found[agrees].packed()
@@ -138,7 +137,7 @@ class Cutter:
         self._skipped[WRONG_REF] += wrong
         alleles, where = self._alleles, self._span(first)
         message = (
-            f"REF is {alleles.changes.refs[int(alleles.change[first])][:20]} at "
+            f"REF is {alleles.refs[first][:20]} at "
             f"{alleles.chromosomes[first]}:{alleles.starts[first] + 1}, "
             f"but the genome has {found[:20].upper() or 'no base there'}"
         )
