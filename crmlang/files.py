@@ -109,12 +109,6 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
         raise error("unwritable", f"cannot write {path}: {problem.strerror}") from None
 
 
-def refuse_to_overwrite(output: PathLike, *inputs: PathLike | None) -> None:
-    for path in inputs if os.path.isfile(output) else ():
-        if path and os.path.isfile(path) and os.path.samefile(path, output):
-            raise error("bad-option", f"the output would replace the input {path}")
-
-
 def write_text(path: PathLike, text: str) -> None:
     with writing(path) as stream:
         stream.write(text.encode())

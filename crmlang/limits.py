@@ -17,3 +17,5 @@ COPIES = 200  # N in `N of`
 COPY_STATES = 100_000  # product of N + 1 over a module's `N of` sites
 CHAIN_CELLS = 1 << 28  # that product, times those sites' hits within one span
 LISTED_SITES = 4_000_000  # sites that `--all` may list from one stretch of input
+
+DISCOVERED = 100  # motifs

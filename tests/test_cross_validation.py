@@ -133,21 +133,6 @@ def test_the_spec_the_report_and_the_roc_points_go_apart(dataset, tmp_path, capf
     assert capfd.readouterr().out == spec.read_text()
 
 
-@pytest.mark.parametrize(
-    ("words", "cause"),
-    [
-        (["--roc=r"], "needs --cv"),
-        (["-o", "pos.fa"], "would replace the input"),
-        (["-o", "missing/out.crm"], "folder does not exist"),
-        (["--cv=2", "-o", "x", "--roc", "./x"], "a file each"),
-    ],
-)
-def test_bad_outputs_are_refused_before_the_work(write, monkeypatch, words, cause):
-    monkeypatch.chdir(write("pos.fa", ">a\nACGT\n").parent)
-    with pytest.raises(crmlang.CrmError, match=cause):
-        learning.check_arguments(arguments_of("--pos=pos.fa", *words))
-
-
 def learn_after_one_death(marker, training):
     try:
         marker.touch(exist_ok=False)

@@ -6,6 +6,7 @@ import random
 import numpy as np
 import pytest
 from attrs import evolve
+from scipy.stats import chi2_contingency
 
 import crmlang
 from crmlang.io.sources import read_all
@@ -18,14 +19,15 @@ from crmlang.learn.crm.metrics import measure
 from crmlang.learn.crm.moves import Moves
 from crmlang.learn.crm.operators import Operators, chi_squared
 from crmlang.learn.crm.places import scan_records
+from crmlang.learn.crm.reading import draft_of
 from crmlang.learn.crm.settings import Settings
 from crmlang.learn.crm.shortlist import Shortlist
 from crmlang.learn.crm.threshold import min_score
 from crmlang.learn.crm.trials import Trials
-from crmlang.learn.crm.writing import draft_of, spec_of
+from crmlang.learn.crm.writing import spec_of
 from crmlang.learn.dataset import Dataset
 from crmlang.learn.evaluation import evaluate
-from crmlang.stats import Confusion, chi_squared_p, independence_p
+from crmlang.stats import Confusion
 from tests.generate import random_background, random_dna, random_matrix, random_module
 
 
@@ -86,7 +88,7 @@ def test_the_filter_is_pearsons_test_of_two_confusion_tables():
     one, other = Confusion(12, 30, 8, 70), Confusion(9, 11, 11, 89)
     statistic = chi_squared(np.array([30, 12]), np.array([11, 9]), (100, 20))
     table = [[c.tp, c.fp, c.fn, c.tn] for c in (one, other)]
-    assert chi_squared_p(float(statistic), 3) == pytest.approx(independence_p(table))
+    assert statistic == pytest.approx(chi2_contingency(table).statistic)
 
 
 def test_the_filter_drops_children_that_predict_much_as_their_parent():

@@ -270,20 +270,14 @@ def test_odd_records_give_a_spec_or_a_message(cli, write, method, records):
         (["--blocks", 1], "must be from 2 to 100"),
         (["--penalty", "nan"], "must be from"),
         (["--roc", "roc.tsv"], "needs --cv"),
-        (["--checkpoint", "pos.fa"], "this is no checkpoint"),
+        (["--checkpoint", "notes.txt"], "this is no checkpoint"),
     ],
 )
 def test_options_that_make_no_sense_are_refused(cli, write, tmp_path, monkeypatch, options, said):
     monkeypatch.chdir(tmp_path)
     write("pos.fa", fasta(random_records(5, 50, 0), "p"))
+    write("notes.txt", "mine")
     motifs = write("m.crm", crmlang.dumps(MOTIFS))
     done = cli("learn", "hmm", "--pos", "pos.fa", "--motifs", motifs, *options)
     assert done.status == 2
     assert said in done.err
-
-
-@pytest.mark.parametrize("option", ["-o", "--roc", "--report"])
-def test_no_output_replaces_the_checkpoint(option, cli, write, tmp_path):
-    path, records = tmp_path / "shared", write("a.fa", ">a\nACGT\n")
-    outcome = cli("learn", "hmm", "--pos", records, "--cv", 2, "--checkpoint", path, option, path)
-    assert (outcome.status, "a file of its own" in outcome.err) == (2, True)

@@ -8,10 +8,10 @@ import pytest
 import crmlang
 from crmlang.api.learning import read_candidates
 from crmlang.io.sources import read_all
-from crmlang.learn import naming
 from crmlang.learn.inputs import read_dataset, with_fimo_hits
 from crmlang.learn.markov import train_background, word_counts
 from crmlang.learn.shuffling import shuffle
+from crmlang.model import naming
 from crmlang.model.background import contexts
 from crmlang.model.spec import ResolvedSpec
 from tests.planting import fasta, mirrored, random_records

@@ -3,11 +3,11 @@ import random
 
 import numpy as np
 import pytest
+from scipy.stats import false_discovery_control
 
 import crmlang
 from benchmarks import calibration
 from benchmarks.calibration import background_records, scan
-from crmlang import stats
 from crmlang.workbench.significance import holding, nulls
 from tests.generate import random_dna
 
@@ -93,7 +93,7 @@ def test_q_is_benjamini_hochberg_over_every_word_tried(chunk_size, monkeypatch):
         words = (dna[at:][: motif.width] for dna in records for at in range(len(dna)))
         tests = 2 * sum(len(word) == motif.width and "N" not in word for word in words)
         own = table.take(table["motif"] == motif.name)
-        expected = stats.benjamini_hochberg(np.r_[own["p"], np.ones(tests - len(own))])
+        expected = false_discovery_control(np.r_[own["p"], np.ones(tests - len(own))])
         assert own["q"] == pytest.approx(expected[: len(own)])
         assert own["q"].min() < 0.9
 

@@ -18,31 +18,17 @@ def test_counts_add_and_give_their_ratios():
 
 
 @pytest.mark.parametrize("most", [3, 30, 3000])
-def test_fisher_and_chi_squared_agree_with_scipy(most):
+def test_fisher_agrees_with_scipy(most):
     for tp, fp, fn, tn in np.random.default_rng(most).integers(0, most, (50, 4)):
         table = np.array([[tp, fp], [fn, tn]])
         expected = reference.fisher_exact(table, alternative="greater").pvalue
         assert Confusion(tp, fp, fn, tn).fisher_p == pytest.approx(expected, rel=1e-8, abs=1e-250)
-        wide = np.array([[tp, fp, tn], [fn, tn, tp]]) + 1
-        expected = reference.chi2_contingency(wide, correction=False).pvalue
-        assert stats.independence_p(wide) == pytest.approx(expected)
 
 
 def test_a_p_too_small_for_a_float_keeps_its_logarithm():
     assert Confusion(5000, 0, 0, 5000).fisher_log_p == pytest.approx(
         -math.log(math.comb(10000, 5000))
     )
-
-
-@pytest.mark.parametrize("freedom", range(1, 8))
-def test_chi_squared_tail(freedom):
-    for statistic in (0, 0.01, 1, 7.5, 300):
-        expected = reference.chi2.sf(statistic, freedom)
-        assert stats.chi_squared_p(statistic, freedom) == pytest.approx(expected, rel=1e-9, abs=0)
-
-
-def test_empty_rows_and_columns_are_no_evidence():
-    assert stats.independence_p([[0, 3], [0, 5]]) == stats.independence_p([[0, 0], [0, 0]]) == 1
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -61,10 +47,3 @@ def test_ranking_needs_both_classes():
     assert math.isnan(stats.auroc([True, True], [1, 2]))
     assert math.isnan(stats.auroc([], []))
     assert math.isnan(stats.average_precision([False], [1]))
-
-
-def test_benjamini_hochberg_skips_nan():
-    p = np.random.default_rng(0).random(30) ** 3
-    q = stats.benjamini_hochberg([np.nan, *p])
-    assert math.isnan(q[0])
-    assert q[1:] == pytest.approx(reference.false_discovery_control(p))

@@ -15,8 +15,8 @@ from crmlang.diagnostics import error
 if TYPE_CHECKING:
     from crmlang.io.sources import Source
     from crmlang.io.table import Table
-    from crmlang.learn.evaluation import Progress
     from crmlang.learn.inputs import Inputs
+    from crmlang.progress import Progress
 
 
 @frozen(eq=False, repr=False)

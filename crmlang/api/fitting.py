@@ -12,13 +12,14 @@ from crmlang.api.spec import Spec
 from crmlang.api.text import dumps, loads
 from crmlang.diagnostics import error
 from crmlang.model.spec import ModelNames, ResolvedSpec
+from crmlang.progress import quiet
 from crmlang.syntax import nodes
 from crmlang.syntax.formatter import format_document
 from crmlang.syntax.parser import parse
 
 if TYPE_CHECKING:
     from crmlang.io.sources import Reading, Source
-    from crmlang.learn.evaluation import Progress
+    from crmlang.progress import Progress
 
 ROUNDS, TOLERANCE, PRIOR = 200, 0.01, 1.0
 
@@ -89,7 +90,7 @@ def fit(
     records, trained, history = read_all(sequences, **reading), {}, {}
     with Workers(threads) as workers:
         for hmm in chosen:
-            trained[hmm.name], steps = fit_hmm(spec, hmm, records, how, workers, progress or _quiet)
+            trained[hmm.name], steps = fit_hmm(spec, hmm, records, how, workers, progress or quiet)
             history[str(hmm.name)] = tuple(steps)
 
     def new(line: nodes.Statement) -> nodes.Statement:
@@ -100,10 +101,6 @@ def fit(
     return Fitted(
         Spec.of(evolve(spec, models=models)), text, history, os.path.realpath(os.path.dirname(path))
     )
-
-
-def _quiet(*_: object) -> None:
-    pass
 
 
 def _trainable(spec: ResolvedSpec, model: ModelNames, document: nodes.Document) -> list[nodes.Hmm]:

@@ -11,9 +11,9 @@ from crmlang import files
 from crmlang.api.text import dumps, load, loads
 from crmlang.diagnostics import error
 from crmlang.learn.crm.settings import PAPER_ORDER, Settings
-from crmlang.model.motif import DEFAULT_P, Matrix
+from crmlang.model.motif import DEFAULT_P
 from crmlang.model.spec import ResolvedSpec
-from crmlang.resolve.motifs import with_p
+from crmlang.resolve.motifs import with_default_p
 from crmlang.syntax import nodes
 
 if TYPE_CHECKING:
@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 
     from crmlang.api.learning import Learned, MotifSources
     from crmlang.io.sources import Source
-    from crmlang.learn.evaluation import Progress
     from crmlang.learn.folds import FoldKind
     from crmlang.learn.inputs import Inputs
+    from crmlang.progress import Progress
 
 
 def learn_crm(
@@ -119,10 +119,5 @@ def _hypothesis(
     if len(crms) != 1:
         message = f"the start must be one crm, but there are {len(crms)}"
         raise error("bad-option", message, hint="pick one with --model" if crms else "")
-    motifs = tuple(
-        with_p(motif, DEFAULT_P, spec.background)
-        if motif.cutoff is None and isinstance(motif.profile, Matrix)
-        else motif
-        for motif in spec.motifs
-    )
+    motifs = with_default_p(spec.motifs, DEFAULT_P, spec.background)
     return ResolvedSpec(spec.background, motifs, (crms[0],))

@@ -11,10 +11,10 @@ from crmlang import files
 if TYPE_CHECKING:
     from crmlang.api.learning import Learned, MotifSources
     from crmlang.io.sources import Source
-    from crmlang.learn.evaluation import Progress
     from crmlang.learn.folds import FoldKind
     from crmlang.learn.hmm.settings import Method
     from crmlang.learn.inputs import Inputs
+    from crmlang.progress import Progress
 
 
 def learn_hmm(

@@ -13,10 +13,10 @@ from crmlang.api.text import load_motifs
 from crmlang.diagnostics import error
 from crmlang.learn import result
 from crmlang.learn.candidates import DEFAULT_DISCOVERED, Candidates
-from crmlang.learn.naming import motif_names, unique_names
 from crmlang.learn.rounding import rounded_motif
 from crmlang.model.background import UNIFORM
 from crmlang.model.motif import Motif
+from crmlang.model.naming import motif_names, unique_names
 from crmlang.model.spec import ResolvedSpec
 from crmlang.syntax import nodes
 

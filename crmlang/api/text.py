@@ -9,9 +9,9 @@ from crmlang import files, limits
 from crmlang.api.spec import Spec
 from crmlang.diagnostics import Diagnostic
 from crmlang.model.background import UNIFORM
-from crmlang.model.motif import DEFAULT_P, Matrix
+from crmlang.model.motif import DEFAULT_P
 from crmlang.model.spec import ResolvedSpec
-from crmlang.resolve.motifs import motifs_of_file, with_p
+from crmlang.resolve.motifs import motifs_of_file, with_default_p
 from crmlang.resolve.resolver import resolve
 from crmlang.syntax.formatter import format_document, format_text
 
@@ -41,13 +41,9 @@ def load_motifs(path: files.PathLike, p: float | None = None) -> Spec:
         entries = read_motifs(path, text)
         return Spec(motifs=motifs_of_file(entries, name, DEFAULT_P if p is None else p, UNIFORM))
     spec = loads(text, name)
-    motifs = [
-        with_p(motif, p, spec.background)
-        if p is not None and motif.cutoff is None and isinstance(motif.profile, Matrix)
-        else motif
-        for motif in spec.motifs
-    ]
-    return evolve(spec, motifs=tuple(motifs))
+    if p is None:
+        return spec
+    return evolve(spec, motifs=with_default_p(spec.motifs, p, spec.background))
 
 
 def dumps(spec: ResolvedSpec) -> str:

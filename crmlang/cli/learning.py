@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
+from crmlang import limits
 from crmlang.cli import options
 
 if TYPE_CHECKING:
-    from crmlang.files import PathLike
     from crmlang.io.table import Table
     from crmlang.learn.inputs import Inputs
     from crmlang.learn.result import Learned
 
 MOST_FOLDS = 1000
-MOST_DISCOVERED = 100
 
-_INPUT_FILES = ("pos", "neg", "promoters", "genome", "genes")
-_INPUTS = (*_INPUT_FILES[2:], "upstream", "downstream", "negatives", "tss", "mask_lower")
+_INPUTS = "promoters", "genome", "genes", "upstream", "downstream", "negatives", "tss", "mask_lower"
 
 
 def add_learning(parser: ArgumentParser) -> None:
@@ -54,7 +53,7 @@ def _add_candidates(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("candidate motifs").add_argument
     add("--motifs", action="extend", nargs="+", metavar="FILE", help="motif files or specs")
     add("--jaspar", metavar="TAXON", help="JASPAR CORE: fungi, insects, plants, vertebrates, ...")
-    add("--discover", type=options.whole_number(0, MOST_DISCOVERED), metavar="N",
+    add("--discover", type=options.whole_number(0, limits.DISCOVERED), metavar="N",
         help="find N motifs in the training records (if none are given: 5; learn hmm 8)")
 
 
@@ -72,36 +71,15 @@ def _add_evaluation(parser: ArgumentParser) -> None:
 
 def inputs_of(arguments: Namespace) -> Inputs:
     """The keywords of `read_dataset`."""
-    return {name: getattr(arguments, name) for name in _INPUTS}  # type: ignore[return-value]
+    return options.picked(arguments, *_INPUTS)  # type: ignore[return-value]
 
 
-def check_arguments(
-    arguments: Namespace, *more_inputs: PathLike | None, only_folds: bool = True
-) -> None:
-    """Refuses, before a long run, what would go wrong at its end.
-
-    With `only_folds`, a cluster has nothing else to run.
-    """
-    import os
-
+def refuse_without_folds(arguments: Namespace, *names: str) -> None:
     from crmlang.diagnostics import error
-    from crmlang.files import refuse_to_overwrite
 
-    given = vars(arguments)
-    for name in ("roc", "scheduler") if only_folds else ("roc",):
-        if given.get(name) and not given.get("cv"):
+    for name in names:
+        if getattr(arguments, name) and not arguments.cv:
             raise error("bad-option", f"--{name} needs --cv")
-    inputs = [*map(given.get, _INPUT_FILES), *(given.get("motifs") or ()), *more_inputs]
-    if inputs.count("-") > 1:
-        raise error("bad-option", "only one input can be standard input")
-    outputs = [path for path in (arguments.output, *map(given.get, ("roc", "report"))) if path]
-    if len(set(map(os.path.realpath, outputs))) < len(outputs):
-        raise error("bad-option", "the spec, the ROC points and the report need a file each")
-    for path in outputs:
-        refuse_to_overwrite(path, *inputs)
-        if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
-            cause = "it is a folder" if os.path.isdir(path) else "its folder does not exist"
-            raise error("unwritable", f"cannot write {path}: {cause}")
 
 
 def write_learned(learned: Learned, arguments: Namespace) -> int:
@@ -116,14 +94,24 @@ def write_learned(learned: Learned, arguments: Namespace) -> int:
         if arguments.roc:
             learned.cross_validation.roc().write(arguments.roc)
         print_report(learned.report(), arguments)
-    if path := vars(arguments).get("report"):
-        from crmlang.cli.commands.reporting import report_learning
-
-        report_learning(learned, path, arguments)
+    if arguments.report:
+        _write_page(learned, arguments)
     if learned.interrupted:
         remarks.warning("interrupted: the spec is the best one that had been found")
         return 128 + signal.SIGINT
     return 0
+
+
+def _write_page(learned: Learned, arguments: Namespace) -> None:
+    """With site maps of the positives, if their files can be read once more."""
+    from crmlang.api import reports
+    from crmlang.learn.inputs import read_dataset
+
+    inputs, positives = inputs_of(arguments), None
+    sources = arguments.pos, arguments.promoters, arguments.genome, arguments.genes
+    if all(source is None or os.path.isfile(source) for source in sources):
+        positives = read_dataset(arguments.pos, **(inputs | {"negatives": 1})).positives
+    reports.write_report(learned, arguments.report, positives)
 
 
 def print_report(table: Table, arguments: Namespace) -> None:

@@ -13,8 +13,8 @@ import crmlang
 
 BAD_INPUT = 2
 _COMMAND_MODULES = (  # in the order of --help
-    "scanning", "specs", "workbench", "comparing", "drawing", "reporting", "variants",
-    "discovery", "learn_crm", "learn_hmm", "hmms", "editing",
+    "scanning", "specs", "explaining", "testing", "comparing", "drawing", "reporting", "variants",
+    "discovery", "learn_crm", "learn_hmm", "grammars", "fitting", "sampling", "editing",
 )  # fmt: skip
 
 
@@ -34,9 +34,11 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     from crmlang.cli.messages import printing_remarks, show_problems
+    from crmlang.cli.paths import check_paths
     from crmlang.diagnostics import CrmError, error
 
     try:
+        check_paths(arguments)
         with printing_remarks():
             return int(arguments.run(arguments) or 0)
     except CrmError as problem:

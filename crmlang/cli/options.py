@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from functools import cache
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from crmlang.io.sources import Reading
 
 Commands = Any  # argparse has no public name for a group of subcommands
+PLAIN_FORMATS = ("tsv", "jsonl")
+
 _GROUPS = {"learn": "learn a spec from sequences"}
 _READING = ("regions", "genes", "upstream", "downstream", "ids", "tss", "mask_lower")
 
@@ -81,12 +84,11 @@ def add_reading(parser: ArgumentParser) -> None:
 
 
 def reading_of(arguments: Namespace) -> Reading:
-    return {name: getattr(arguments, name) for name in _READING}  # type: ignore[return-value]
+    return picked(arguments, *_READING)  # type: ignore[return-value]
 
 
-def reading_files(arguments: Namespace) -> tuple[str | None, ...]:
-    """The files that the options of `add_reading` name."""
-    return arguments.regions, arguments.genes, arguments.ids
+def picked(arguments: Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in names}
 
 
 def add_threads(parser: ArgumentParser) -> None:
@@ -104,3 +106,11 @@ def add_output(parser: ArgumentParser, formats: tuple[str, ...] = ()) -> None:
     add("-o", "--output", default="-", metavar="FILE", help="write here, not to standard output")
     if formats:
         add("--format", choices=formats, help=f"default: by the file's ending, else {formats[0]}")
+
+
+def format_or_ending(arguments: Namespace) -> str:
+    return str(arguments.format or arguments.output.lower().rpartition(".")[2])
+
+
+def is_on_screen(arguments: Namespace) -> bool:
+    return arguments.output == "-" and sys.stdout.isatty()

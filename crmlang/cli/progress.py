@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from crmlang.io.sequences import Sequences
+    from crmlang.io.table import Table
 
 _PATIENCE = 1.0  # seconds
 
@@ -56,3 +57,11 @@ class Bar:
             text = f"{chunk.stop / 1e6:,.0f} Mb"
             self.update(text, chunk.stop, None if chunk.records.places else total)
             yield chunk
+
+    def counting_rows(self, tables: Iterable["Table"]) -> Iterator["Table"]:
+        """For a cluster, whose workers read the bases themselves."""
+        rows = 0
+        for table in tables:
+            rows += len(table)
+            self.update(f"{rows:,} rows", rows, None)
+            yield table

@@ -8,7 +8,7 @@ from attrs import frozen
 from crmlang.arrays import Floats
 from crmlang.hits.tails import Tail, tail_to_p, tail_to_score
 from crmlang.model.background import Background
-from crmlang.model.motif import DEFAULT_P, Motif, Pattern
+from crmlang.model.motif import Motif, Pattern
 
 _GRID = 2.0**34
 
@@ -47,11 +47,11 @@ class Scoring:
     @cached_property
     def threshold(self) -> float:
         """The lowest score of a hit, in bits."""
-        cutoff, mismatches = self.motif.cutoff, self.motif.mismatches
+        cutoff, mismatches = self.motif.effective_cutoff, self.motif.mismatches
         if mismatches is not None:
             return float(np.sort(self.weights.max(axis=1))[::-1][mismatches:].sum())
-        if self._p is not None or cutoff is None:
-            return self.tail.score_at(self._p or DEFAULT_P)
+        if cutoff.measure == "p":
+            return self.tail.score_at(cutoff.value)
         if cutoff.measure == "score":
             return cutoff.value
         worst, best = self.motif.score_range(self.background.composition)
@@ -60,8 +60,8 @@ class Scoring:
     @cached_property
     def tail(self) -> Tail:
         """The p of every score from the best down to the threshold."""
-        if self._p is not None:
-            return tail_to_p(self.weights, self.composition, self._p)
+        if (cutoff := self.motif.effective_cutoff).measure == "p":
+            return tail_to_p(self.weights, self.composition, cutoff.value)
         return tail_to_score(self.weights, self.composition, self.threshold)
 
     @cached_property
@@ -70,13 +70,6 @@ class Scoring:
         if (mismatches := self.motif.mismatches) is not None:
             return float(tail_to_score(-self.misfits, self.composition, -mismatches).p[-1])
         return self.tail.p_at(self.threshold)
-
-    @property
-    def _p(self) -> float | None:
-        cutoff = self.motif.cutoff
-        if cutoff is None:
-            return DEFAULT_P if self.motif.mismatches is None else None
-        return cutoff.value if cutoff.measure == "p" else None
 
 
 def context_gains(background: Background) -> Floats:

@@ -8,7 +8,7 @@ The modules here are the parts that learners share:
 
     def learn(training):                                       # module level, for a cluster
         background = markov.train_background(training.sequences, order)
-        motifs = candidates.for_training(training, seed)       # candidates.Candidates
+        motifs = candidates.for_training(training)             # candidates.Candidates
         ...
 
     split = folds.assign_folds(data, 5, "grouped", seed)       # also for tuning sets
@@ -16,6 +16,6 @@ The modules here are the parts that learners share:
     learned = result.conclude("learn crm", learn(data), data, options, checked)
 
 `inputs.with_fimo_hits` puts precomputed hits in `Dataset.hits`, where folds keep them.
-`naming` and `rounding` make motifs fit to be written. `crmlang.api.learning` reads candidates
+`rounding` makes motifs fit to be written. `crmlang.api.learning` reads candidates
 from files, and `crmlang.cli.learning` has the options and output of the commands.
 """

@@ -3,9 +3,9 @@
 from attrs import evolve, frozen
 
 from crmlang.learn.dataset import Dataset
-from crmlang.learn.naming import unique_names
 from crmlang.model.background import Background
 from crmlang.model.motif import Motif
+from crmlang.model.naming import unique_names
 
 DEFAULT_DISCOVERED = 5
 
@@ -23,7 +23,7 @@ class Candidates:
     ids: tuple[str, ...] = ()
     background: Background | None = None
 
-    def for_training(self, data: Dataset, seed: int = 0, threads: int = 1) -> tuple[Motif, ...]:
+    def for_training(self, data: Dataset, threads: int = 1) -> tuple[Motif, ...]:
         """The given motifs, then those found in these records, significant or not."""
         if not self.discover:
             return self.given

@@ -14,11 +14,11 @@ from crmlang.io.table import Column, Labels, Table
 from crmlang.learn.dataset import Dataset
 from crmlang.learn.folds import Folds
 from crmlang.model.spec import ResolvedSpec
+from crmlang.progress import Progress, quiet
 from crmlang.run.models import verdicts
 from crmlang.workers import Workers
 
 Learner = Callable[[Dataset], ResolvedSpec]
-Progress = Callable[[str, float, float | None], None]  # what is going on, work done, work in all
 
 _COUNTED = ("tp", "fp", "fn", "tn", "precision", "recall", "f1", "mcc")
 
@@ -120,7 +120,7 @@ def cross_validate(
         jobs = [executor.submit(_run_fold, learn, data, folds, fold) for fold in range(folds.count)]
         for job in jobs:
             stack.callback(job.cancel)
-        report = progress or (lambda *_: None)
+        report = progress or quiet
         report("cross-validating", 0, folds.count)
         for done, job in enumerate(as_completed(jobs), 1):
             job.result()  # a failure should not wait for the other folds

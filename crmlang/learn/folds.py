@@ -10,6 +10,7 @@ from crmlang.diagnostics import error
 from crmlang.io.sequences import reverse_complement
 from crmlang.learn.dataset import Dataset
 from crmlang.native import Kernel
+from crmlang.stats.seeds import generator
 
 FoldKind = Literal["grouped", "random", "index"]
 
@@ -80,7 +81,7 @@ def deal(data: Dataset, groups: Ints, count: int, seed: int) -> Ints:
     _, first, group = np.unique(groups, return_index=True, return_inverse=True)
     positives = np.bincount(group[data.labels], minlength=len(first))
     negatives = np.bincount(group) - positives
-    lots = np.random.default_rng(seed).permutation(len(data))[first]
+    lots = generator(seed).permutation(len(data))[first]
     order = np.lexsort((lots, -negatives, -positives))
     held = [[0, 0] for _ in range(count)]
     fold_of = np.empty(len(first), np.int64)

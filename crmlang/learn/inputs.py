@@ -17,6 +17,7 @@ from crmlang.io.text import Text
 from crmlang.learn.candidates import Candidates
 from crmlang.learn.dataset import Dataset
 from crmlang.learn.shuffling import shuffle
+from crmlang.stats.seeds import generator
 from crmlang.wording import listed
 
 MOST_BASES = 200_000_000
@@ -42,7 +43,7 @@ def read_dataset(
 ) -> Dataset:
     """Positives first, then negatives, each in the order of their source."""
     _check(inputs)
-    random, wanted = np.random.default_rng(seed), inputs.get("negatives")
+    random, wanted = generator(seed), inputs.get("negatives")
     positives, negatives = _read_classes(pos, neg, inputs)
     _need_dna(positives, "positives")
     if negatives is None:

@@ -11,6 +11,7 @@ from crmlang.learn.candidates import Candidates
 from crmlang.learn.dataset import Dataset, checksum, sequence_checksum
 from crmlang.learn.evaluation import CrossValidation, Evaluation, evaluate, report_table
 from crmlang.model.spec import ResolvedSpec
+from crmlang.wording import p_text
 
 _HEADER_WIDTH = 98
 
@@ -115,7 +116,7 @@ def _wrapped(title: str, words: Sequence[str]) -> list[str]:
 
 def _figures(title: str, evaluation: Evaluation) -> list[str]:
     counts = evaluation.confusion
-    p = f"{counts.fisher_p:.2g}" if counts.fisher_p > 1e-300 else "< 1e-300"
+    p = p_text(counts.fisher_p)
     return [
         f"{title}: {counts.tp:,} of {counts.positives:,} positives "
         f"and {counts.fp:,} of {counts.negatives:,} negatives match",

@@ -1,6 +1,7 @@
 """Motifs, and their scores in bits."""
 
 import math
+from collections.abc import Iterable
 
 from attrs import evolve, field, frozen
 
@@ -65,6 +66,10 @@ class Matrix:
     rows: Columns
     pseudocount: float = DEFAULT_PSEUDOCOUNT
 
+    @classmethod
+    def of(cls, kind: MatrixKind, rows: Iterable[Iterable[float]]) -> "Matrix":
+        return cls(kind, tuple(tuple(map(float, row)) for row in rows))
+
     @property
     def width(self) -> int:
         return len(self.rows)
@@ -108,13 +113,16 @@ class Motif:
         return self.profile.width
 
     @property
+    def effective_cutoff(self) -> Cutoff:
+        if isinstance(self.profile, Pattern):
+            return self.cutoff or Cutoff("mismatches", 0)
+        return self.cutoff or Cutoff("p", DEFAULT_P)
+
+    @property
     def mismatches(self) -> int | None:
         """How many are allowed, if that and not the score decides what is a hit."""
-        if isinstance(self.profile, Matrix):
-            return None
-        if self.cutoff is None:
-            return 0
-        return int(self.cutoff.value) if self.cutoff.measure == "mismatches" else None
+        cutoff = self.effective_cutoff
+        return int(cutoff.value) if cutoff.measure == "mismatches" else None
 
     def score_range(self, composition: Shares) -> tuple[float, float]:
         """The scores of the worst possible word and of the best."""

@@ -7,6 +7,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from crmlang.diagnostics import printable
+from crmlang.wording import p_text
 from crmlang.workbench.assess.assessment import Assessment, ModelAssessment
 from crmlang.workbench.assess.spacing import Spacing
 
@@ -19,10 +20,6 @@ def show_assessment(assessment: Assessment, console: Console) -> None:
         console.print("\n" * bool(index), Text(printable(model.name), "bold"), "\n", sep="")
         for grid in (_confusion(model), _removals(model), *map(_histogram, model.spacings)):
             console.print(grid, "")
-
-
-def p_text(p: float) -> str:
-    return f"{p:.2g}" if p > 1e-300 else "<1e-300"
 
 
 def _grid(first: str, *numbers: str) -> RichTable:

@@ -8,6 +8,7 @@ from rich.text import Text
 from crmlang.diagnostics import printable
 from crmlang.io.table import Labels, Table
 from crmlang.io.writers import render
+from crmlang.wording import counted
 
 SHOWN_ROWS = 200
 
@@ -16,7 +17,7 @@ def show_table(table: Table, total: int) -> None:
     """The first rows of a result with `total` rows in all."""
     shown = table.head(SHOWN_ROWS)
     header, *rows = render(shown, "tsv").decode(errors="replace").split("\n")[:-1]
-    caption = f"{total:,} row{'s' * (total != 1)}"
+    caption = counted(total, "row")
     if total > len(shown):
         caption = f"first {len(shown)} of {caption}; pipe the output or use -o for all"
     grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)

@@ -25,7 +25,7 @@ def statements_of(text: str, path: str, problems: Problems) -> list[nodes.Statem
 
     def visit(text: str, chain: list[str]) -> Iterator[nodes.Statement]:
         parsed = parse_leniently(text, chain[-1])
-        problems.found += parsed.problems
+        problems.add(*parsed.problems)
         problems.lost_definitions |= parsed.lost_definitions
         problems.lost_mentions |= parsed.lost_mentions
         for statement in parsed.document.statements:

@@ -1,8 +1,7 @@
 """Resolves motif definitions: fetches their numbers and checks their cut-offs."""
 
 import os
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from attrs import evolve
@@ -11,10 +10,12 @@ from crmlang import limits
 from crmlang.diagnostics import Span, error, remarks, suggest
 from crmlang.model.background import Background
 from crmlang.model.motif import IUPAC, LARGEST_CELL, SCORE_TOLERANCE, Matrix, Motif, Pattern
+from crmlang.model.naming import unique_names
 from crmlang.resolve.backgrounds import check_sum
 from crmlang.resolve.includes import named_file
 from crmlang.resolve.problems import Problems
 from crmlang.syntax import nodes
+from crmlang.wording import listed
 
 if TYPE_CHECKING:
     from crmlang.io.motif_files import MotifEntry
@@ -25,7 +26,7 @@ _ASSUMED_SITES = 20  # behind probabilities that do not say, as in the MEME suit
 class MotifResolver:
     def __init__(self, background: Background, problems: Problems) -> None:
         self._background, self._problems = background, problems
-        self._files: dict[str, list[MotifEntry]] = {}
+        self._files: dict[str, tuple[list[MotifEntry], list[str]]] = {}
 
     def resolve(self, line: nodes.MotifDefinition) -> Motif:
         sites, origin = None, ""
@@ -72,11 +73,11 @@ class MotifResolver:
 
         file = named_file(path, line)
         if file not in self._files:
-            self._files[file] = read_motifs(file)
-        entries = self._files[file]
+            entries = read_motifs(file)
+            self._files[file] = entries, distinct_names(entries, file)
+        entries, names = self._files[file]
         if key is None:
             return _only(entries, f"{path} holds several motifs", nodes.span_of(path))
-        names = distinct_names(entries, file)
         found = (
             [entry for entry in entries if entry.id == key]
             or [entry for entry, name in zip(entries, names, strict=True) if name == key]
@@ -92,15 +93,7 @@ class MotifResolver:
 def distinct_names(entries: Sequence["MotifEntry"], path: str) -> list[str]:
     """Each motif's id, or else the file's name. Repeats become `id_2`, `id_3` and so on."""
     stem = os.path.splitext(os.path.basename(path).removesuffix(".gz"))[0]
-    ids = [entry.id or stem for entry in entries]
-    taken, uses, names = set(ids), Counter[str](), []
-    for key in ids:
-        uses[key] += 1
-        while uses[key] > 1 and f"{key}_{uses[key]}" in taken:
-            uses[key] += 1
-        names.append(key if uses[key] == 1 else f"{key}_{uses[key]}")
-        taken.add(names[-1])
-    return names
+    return unique_names([entry.id or stem for entry in entries])
 
 
 def motifs_of_file(
@@ -122,13 +115,22 @@ def with_p(motif: Motif, p: float, background: Background) -> Motif:
     return evolve(motif, cutoff=nodes.Cutoff("p", max(p, motif.best_p(background.composition))))
 
 
+def with_default_p(motifs: Iterable[Motif], p: float, background: Background) -> tuple[Motif, ...]:
+    """`p` becomes the cut-off of each matrix that has none written."""
+    return tuple(
+        with_p(motif, p, background)
+        if motif.cutoff is None and isinstance(motif.profile, Matrix)
+        else motif
+        for motif in motifs
+    )
+
+
 def _only(found: Sequence["MotifEntry"], problem: str, span: Span) -> "MotifEntry":
     if len(found) == 1:
         return found[0]
     names = distinct_names(found, "motif")
-    listed = [f'"{name}" {entry.name}'.strip() for name, entry in zip(names, found, strict=True)]
-    more = f" and {len(listed) - 12} more" if len(listed) > 12 else ""
-    raise error("ambiguous-motif", problem, span, f"pick one by id: {', '.join(listed[:12])}{more}")
+    choices = [f'"{name}" {entry.name}'.strip() for name, entry in zip(names, found, strict=True)]
+    raise error("ambiguous-motif", problem, span, f"pick one by id: {listed(choices, 12)}")
 
 
 def _pattern(text: str) -> Pattern:

@@ -17,28 +17,30 @@ Definition = TypeVar("Definition", bound=nodes.Line)
 class Problems:
     def __init__(self) -> None:
         self.found: list[Diagnostic] = []
+        self.errors, self._lines = 0, set[tuple[str, int]]()
         # Names on lines that could not be read: their problem is already reported.
         self.lost_definitions: set[str] = set()
         self.lost_mentions: set[str] = set()
 
-    @property
-    def errors(self) -> int:
-        return sum(problem.severity == "error" for problem in self.found)
+    def add(self, *problems: Diagnostic) -> None:
+        self.found += problems
+        self.errors += sum(problem.severity == "error" for problem in problems)
+        self._lines.update((problem.span.path, problem.span.line) for problem in problems)
 
     def on_line(self, span: Span) -> bool:
-        return any((d.span.path, d.span.line) == (span.path, span.line) for d in self.found)
+        return (span.path, span.line) in self._lines
 
     def error(
         self, code: str, message: str, span: Span, hint: str = "", related: Iterable[Span] = ()
     ) -> None:
-        self.found.append(Diagnostic(code, message, span, hint, related=tuple(related)))
+        self.add(Diagnostic(code, message, span, hint, related=tuple(related)))
 
     def warn(self, code: str, message: str, line: nodes.Line, hint: str = "") -> None:
         """A comment `# allow: CODE` on or above the line silences the warning."""
         comments = (*line.comments.above, line.comments.beside)
         allowed = (allow[1] for allow in map(_ALLOW.search, comments) if allow)
         if code not in re.split(r"[\s,]+", " ".join(allowed)):
-            self.found.append(Diagnostic(code, message, line.span, hint, "warning"))
+            self.add(Diagnostic(code, message, line.span, hint, "warning"))
 
     @contextmanager
     def gathering(self, span: Span) -> Iterator[None]:
@@ -46,7 +48,7 @@ class Problems:
         try:
             yield
         except CrmError as raised:
-            self.found += (d if d.span.path else evolve(d, span=span) for d in raised.diagnostics)
+            self.add(*(d if d.span.path else evolve(d, span=span) for d in raised.diagnostics))
 
     def by_name(self, kind: str, definitions: Iterable[Definition]) -> dict[str, Definition]:
         """The first definition of each name. Later ones are errors."""

@@ -10,7 +10,6 @@ from crmlang.hmm.flat import FlatHmm
 from crmlang.match.matcher import Matcher
 from crmlang.model.background import BASES
 from crmlang.model.geometry import MODULE_START
-from crmlang.model.motif import DEFAULT_P
 from crmlang.model.spec import ModelNames, ResolvedSpec
 from crmlang.syntax import nodes
 from crmlang.syntax.printer import print_cutoff, print_line
@@ -33,15 +32,12 @@ def describe(spec: ResolvedSpec, model: ModelNames = None) -> dict[str, Any]:
 
 def describe_motif(scoring: Scoring) -> dict[str, Any]:
     motif = scoring.motif
-    default = (
-        nodes.Cutoff("p", DEFAULT_P) if motif.mismatches is None else nodes.Cutoff("mismatches", 0)
-    )
     return {
         "name": str(motif.name),
         "origin": motif.origin,
         "width": motif.width,
         "consensus": motif.profile.consensus,
-        "cutoff": print_cutoff(motif.cutoff or default),
+        "cutoff": print_cutoff(motif.effective_cutoff),
         "threshold": scoring.threshold,
         "p": scoring.hit_rate,
         "best_score": motif.best_score(scoring.background),

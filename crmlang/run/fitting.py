@@ -1,7 +1,6 @@
 """Trains the numbers of a spec's hmms."""
 
 import math
-from collections.abc import Callable
 from itertools import islice
 
 import numpy as np
@@ -18,6 +17,7 @@ from crmlang.io.sequences import Sequences
 from crmlang.model.background import UNIFORM
 from crmlang.model.spec import ResolvedSpec
 from crmlang.model.writing import with_numbers
+from crmlang.progress import Progress
 from crmlang.syntax import nodes
 from crmlang.wording import listed
 from crmlang.workers import Workers
@@ -45,7 +45,7 @@ def fit_hmm(
     sequences: Sequences,
     how: Training,
     workers: Workers,
-    progress: Callable[[str, float, float | None], None],
+    progress: Progress,
 ) -> tuple[nodes.Hmm, list[float]]:
     """The model with new numbers, and the objective before the first round and after each."""
     if not len(sequences) or sequences.codes.min() > 3:

@@ -127,7 +127,7 @@ def _stacked(tables: Sequence[Table]) -> Table:
         if name in table.columns:
             return table.columns[name]
         if isinstance(kinds[name], Labels):
-            return Labels(np.zeros(len(table), int), [""])
+            return Labels.repeated("", len(table))
         return np.full(len(table), np.nan)
 
     def sites(table: Table) -> Table | None:

@@ -6,7 +6,7 @@ import numpy as np
 from attrs import field, frozen
 from numpy.typing import ArrayLike
 
-from crmlang.stats.significance import fisher_log_p
+from crmlang.stats.fisher import fisher_log_p
 
 
 @frozen

@@ -42,14 +42,8 @@ def diff(arguments: Namespace) -> int:
     """compare two specs by meaning; exit with 1 if they differ"""
     from crmlang import files
     from crmlang.api import comparing
-    from crmlang.diagnostics import error
     from crmlang.workbench.diff.changes import DEFAULT_TOLERANCE
 
-    sequences, lists = arguments.on or [], options.reading_files(arguments)
-    inputs = [arguments.old, arguments.new, *sequences, *lists]
-    if inputs.count(files.STANDARD_STREAM) > 1:
-        raise error("bad-option", "only one input can be standard input")
-    files.refuse_to_overwrite(arguments.output, *inputs)
     found = comparing.diff(
         crmlang.load(arguments.old),
         crmlang.load(arguments.new),
@@ -59,7 +53,7 @@ def diff(arguments: Namespace) -> int:
         threads=arguments.threads,
         **options.reading_of(arguments),
     )
-    if arguments.format == "json" or (not arguments.format and arguments.output.endswith(".json")):
+    if options.format_or_ending(arguments) == "json":
         import json
 
         text = json.dumps(found.to_dict(), indent=1)

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from crmlang import limits
 from crmlang.cli import learning, options
 
 
@@ -9,7 +10,7 @@ def add_commands(commands: options.Commands) -> None:
     parser = options.add_command(commands, "discover", discover)
     learning.add_data(parser)
     add = parser.add_argument_group("motifs").add_argument
-    count = options.whole_number(1, learning.MOST_DISCOVERED)
+    count = options.whole_number(1, limits.DISCOVERED)
     add("-n", "--count", type=count, default=5, metavar="N", help="how many to seek (default 5)")
     add("--all", action="store_true", help="also write those that are not significant")
     add("--jaspar", metavar="TAXON", help="label them with this taxon's matrices (default: any)")
@@ -23,7 +24,6 @@ def discover(arguments: Namespace) -> None:
     from crmlang.api import discovery
     from crmlang.cli.progress import Bar
 
-    learning.check_arguments(arguments)
     with Bar() as bar:
         found = discovery.discover(
             arguments.pos,

@@ -15,15 +15,11 @@ def add_commands(commands: options.Commands) -> None:
 
 def draw(arguments: Namespace) -> None:
     """draw a spec's models as SVG, PNG or PDF"""
-    import sys
-
     from crmlang.api import pictures
     from crmlang.diagnostics import error
-    from crmlang.files import refuse_to_overwrite
 
     spec = crmlang.load_motifs(arguments.spec)
-    refuse_to_overwrite(arguments.output, arguments.spec)
-    if arguments.output == "-" and sys.stdout.isatty():
+    if options.is_on_screen(arguments):
         raise error("bad-option", "a picture needs a file or a pipe", hint="add '-o picture.svg'")
     pictures.draw(
         spec,

@@ -62,12 +62,12 @@ def learn_crm(arguments: Namespace) -> int:
     from crmlang.cli.progress import Bar
     from crmlang.cluster import cluster_executor
 
-    learning.check_arguments(arguments, arguments.start, arguments.fimo, arguments.background)
+    learning.refuse_without_folds(arguments, "roc", "scheduler")
     with cluster_executor(arguments.scheduler) as executor, Bar() as bar:
         learned = learn(
             arguments.pos,
             arguments.neg,
-            **{name: getattr(arguments, name) for name in _PASSED_ON},
+            **options.picked(arguments, *_PASSED_ON),
             executor=executor,
             progress=bar.update,
             **learning.inputs_of(arguments),

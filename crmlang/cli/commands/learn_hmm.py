@@ -1,9 +1,7 @@
-"""`learn hmm` and `grammar`."""
+"""`learn hmm`."""
 
-import os
 from argparse import Namespace
 
-import crmlang
 from crmlang.cli import learning, options
 
 _SEARCH = {
@@ -32,55 +30,16 @@ def add_commands(commands: options.Commands) -> None:
         add(f"--{name}", type=kind, metavar="N" if kind is int else "X", help=text)
     add("--checkpoint", metavar="FILE", help="save each generation here, and go on from it")
 
-    parser = options.add_command(commands, "grammar", grammar)
-    options.add_spec(parser)
-    parser.add_argument(
-        "sequences", nargs="*", metavar="SEQS", type=options.input_path,
-        help="records to decode (default: 1,000 drawn from the model)",
-    )  # fmt: skip
-    options.add_reading(parser)
-    options.add_output(parser, ("tsv", "jsonl", "dot"))
-    parser.add_argument("--dot", dest="format", action="store_const", const="dot", help="as DOT")
-    options.add_seed(parser)
-    options.add_threads(parser)
-
 
 def learn_hmm(arguments: Namespace) -> int:
     """evolve an ensemble of block HMMs"""
     from crmlang.api import learn_hmm as api
     from crmlang.cli.progress import Bar
     from crmlang.cluster import cluster_executor
-    from crmlang.diagnostics import error
 
-    learning.check_arguments(arguments, only_folds=False)
-    written = "-", arguments.output, arguments.roc, arguments.report
-    outputs = map(os.path.realpath, filter(None, written))
-    if arguments.checkpoint and os.path.realpath(arguments.checkpoint) in outputs:
-        raise error("bad-option", "the checkpoint needs a file of its own")
-    given = {
-        name: getattr(arguments, name) for name in (*_SEARCH, *_SHARED, "method", "checkpoint")
-    }
+    learning.refuse_without_folds(arguments, "roc")
+    given = options.picked(arguments, *_SEARCH, *_SHARED, "method", "checkpoint")
     with cluster_executor(arguments.scheduler) as executor, Bar() as bar:
         given |= {"executor": executor, "progress": bar.update, **learning.inputs_of(arguments)}
         learned = api.learn_hmm(arguments.pos, arguments.neg, **given)
     return learning.write_learned(learned, arguments)
-
-
-def grammar(arguments: Namespace) -> None:
-    """show which site follows which under an hmm or ensemble"""
-    from crmlang import files
-    from crmlang.api import grammars
-    from crmlang.cli.output import write_tables
-    from crmlang.files import refuse_to_overwrite
-    from crmlang.report.dot import grammar_graph
-    from crmlang.workers import Workers
-
-    lists = options.reading_files(arguments)
-    refuse_to_overwrite(arguments.output, arguments.spec, *arguments.sequences, *lists)
-    given = {name: getattr(arguments, name) for name in ("model", "seed", "threads")}
-    given |= options.reading_of(arguments)
-    table = grammars.grammar(crmlang.load(arguments.spec), arguments.sequences or None, **given)
-    if (arguments.format or arguments.output.lower().rpartition(".")[2]) in ("dot", "gv"):
-        files.write_text(arguments.output, grammar_graph(table))
-    else:
-        write_tables([table], arguments.output, arguments.format, Workers(1))

@@ -1,16 +1,10 @@
-"""`report`, and the page that a learning command can write."""
-
-from __future__ import annotations
+"""`report`."""
 
 from argparse import Namespace
-from typing import TYPE_CHECKING
 
 import crmlang
 from crmlang.cli import learning, options
-from crmlang.cli.commands.workbench import add_spacing, assessment_of
-
-if TYPE_CHECKING:
-    from crmlang.learn.result import Learned
+from crmlang.cli.commands.testing import add_spacing, assessment_of
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -30,8 +24,6 @@ def add_commands(commands: options.Commands) -> None:
 
 def report(arguments: Namespace) -> None:
     """write an HTML page on a scan (SEQS) or a test (--pos)"""
-    import sys
-
     from crmlang import files, limits
     from crmlang.api import reports
     from crmlang.diagnostics import error
@@ -44,10 +36,8 @@ def report(arguments: Namespace) -> None:
         if given[name] is not None:
             other = "a scan" if is_test else "a test"
             raise error("bad-option", f"--{name.replace('_', '-')} is for a report on {other}")
-    if arguments.output == "-" and sys.stdout.isatty():
+    if options.is_on_screen(arguments):
         raise error("bad-option", "a page needs a file or a pipe", hint="add '-o report.html'")
-    inputs = arguments.spec, arguments.regions, arguments.ids, *arguments.sequences
-    learning.check_arguments(arguments, *inputs)
     text = files.read_text(arguments.spec, limits.SPEC_BYTES)
     spec = crmlang.loads(text, files.label(arguments.spec))
     reports.write_report(
@@ -60,17 +50,3 @@ def report(arguments: Namespace) -> None:
         threads=arguments.threads,
         **options.reading_of(arguments),
     )
-
-
-def report_learning(learned: Learned, path: str, arguments: Namespace) -> None:
-    """With site maps of the positives, if their files can be read once more."""
-    import os
-
-    from crmlang.api import reports
-    from crmlang.learn.inputs import read_dataset
-
-    inputs, positives = learning.inputs_of(arguments), None
-    sources = arguments.pos, arguments.promoters, arguments.genome, arguments.genes
-    if all(source is None or os.path.isfile(source) for source in sources):
-        positives = read_dataset(arguments.pos, **(inputs | {"negatives": 1})).positives
-    reports.write_report(learned, path, positives)

@@ -1,19 +1,12 @@
 """`scan`, `sites` and `score`."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import crmlang
 from crmlang.cli import options
 
-if TYPE_CHECKING:
-    from crmlang.run.spreading import Run
-
 PLACED_FORMATS = ("tsv", "bed", "gff3", "jsonl")
-PLAIN_FORMATS = ("tsv", "jsonl")
 _DECODING = ("viterbi", "min_posterior", "min_bits", "within", "modules")
 
 
@@ -37,7 +30,7 @@ def add_commands(commands: options.Commands) -> None:
     for parser, formats in (
         (scan_parser, (*PLACED_FORMATS, "bedgraph")),
         (sites_parser, PLACED_FORMATS),
-        (score_parser, PLAIN_FORMATS),
+        (score_parser, options.PLAIN_FORMATS),
     ):
         options.add_sequences(parser)
         options.add_output(parser, formats)
@@ -64,13 +57,12 @@ def scan(arguments: Namespace) -> None:
     """find the matches of modules, and decode the sites of hmms"""
     spec = crmlang.load(arguments.spec)
     from crmlang.api.runs import scan_run
+    from crmlang.cli.streaming import stream_tables
     from crmlang.diagnostics import error
     from crmlang.io.writers import format_of
     from crmlang.run.models import track_tables
 
-    choices = {
-        name: getattr(arguments, name) for name in (*_DECODING, "all", "best", "significance")
-    }
+    choices = options.picked(arguments, *_DECODING, "all", "best", "significance")
     if (arguments.format or format_of(arguments.output)) != "bedgraph":
         if arguments.block:
             raise error("bad-option", "--block needs --format bedgraph")
@@ -82,46 +74,24 @@ def scan(arguments: Namespace) -> None:
         )
     else:
         run = partial(track_tables, model=arguments.model, blocks=arguments.block)
-    stream_tables(run, spec, arguments, arguments.scheduler)
+    stream_tables(run, spec, arguments)
 
 
 def sites(arguments: Namespace) -> None:
     """find every hit of every motif"""
     spec = crmlang.load_motifs(arguments.spec, arguments.p)
     from crmlang.api.runs import sites_run
+    from crmlang.cli.streaming import stream_tables
 
     run = sites_run(arguments.q, bool(arguments.scheduler))
-    stream_tables(run, spec, arguments, arguments.scheduler)
+    stream_tables(run, spec, arguments)
 
 
 def score(arguments: Namespace) -> None:
     """score each record with each model"""
     spec = crmlang.load(arguments.spec)
+    from crmlang.cli.streaming import stream_tables
     from crmlang.run.models import score_tables
 
     run = partial(score_tables, model=arguments.model)
-    stream_tables(run, spec, arguments, arguments.scheduler)
-
-
-def stream_tables(
-    run: Run, spec: crmlang.Spec, arguments: Namespace, scheduler: str | None = None
-) -> None:
-    """Reads the command's sequences, passes them through `run`, and writes what comes out."""
-    from crmlang.api import runs
-    from crmlang.cli.output import write_tables
-    from crmlang.cli.progress import Bar
-    from crmlang.cluster import cluster_executor
-    from crmlang.files import refuse_to_overwrite
-    from crmlang.workers import Workers
-
-    paths, reading = arguments.sequences, options.reading_of(arguments)
-    lists = options.reading_files(arguments)
-    refuse_to_overwrite(arguments.output, arguments.spec, *paths, *lists)
-    with (
-        Workers(arguments.threads) as workers,
-        cluster_executor(scheduler) as executor,
-        Bar() as bar,
-    ):
-        watch = partial(bar.following, paths=paths)
-        tables = runs.tables(run, spec, paths, reading, workers, executor, watch)
-        write_tables(tables, arguments.output, arguments.format, workers)
+    stream_tables(run, spec, arguments)

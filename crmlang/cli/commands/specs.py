@@ -65,9 +65,8 @@ def compile_spec(arguments: Namespace) -> None:
     from crmlang.report.dot import block_graphs
     from crmlang.report.plan import plan_text
 
-    files.refuse_to_overwrite(arguments.output, arguments.spec)
     description = crmlang.load(arguments.spec).compile(model=arguments.model)
-    kind = arguments.format or arguments.output.lower().rpartition(".")[2]
+    kind = options.format_or_ending(arguments)
     if kind == "json":
         text = json.dumps(description, indent=1) + "\n"
     else:

@@ -4,7 +4,6 @@ from argparse import Namespace
 
 import crmlang
 from crmlang.cli import options
-from crmlang.cli.commands.scanning import PLAIN_FORMATS
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -19,7 +18,7 @@ def add_commands(commands: options.Commands) -> None:
         help="the bases that an hmm or ensemble scores on each side of an allele (default 100)",
     )  # fmt: skip
     options.add_reading(parser)
-    options.add_output(parser, PLAIN_FORMATS)
+    options.add_output(parser, options.PLAIN_FORMATS)
     options.add_threads(parser)
 
 
@@ -27,14 +26,10 @@ def variants(arguments: Namespace) -> None:
     """find the variants that create, destroy or change a match"""
     from crmlang.api import workbench
     from crmlang.cli.output import write_tables
-    from crmlang.files import refuse_to_overwrite
     from crmlang.workers import Workers
 
-    spec = crmlang.load(arguments.spec)
-    inputs = arguments.spec, arguments.vcf, arguments.genome, *options.reading_files(arguments)
-    refuse_to_overwrite(arguments.output, *inputs)
     table = workbench.variants(
-        spec,
+        crmlang.load(arguments.spec),
         arguments.vcf,
         arguments.genome,
         model=arguments.model,

@@ -1,6 +1,6 @@
 """A module while it is being learned: small tuples of numbers, cheap to vary and to hash."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -110,6 +110,9 @@ class Draft(NamedTuple):
         """The same draft in whichever order its sites were added."""
         order = sorted(range(len(self.sites)), key=self.sites.__getitem__)
         return self if order == sorted(order) else self.reordered(order)
+
+
+Watcher = Callable[[Draft, float], None]  # hears of the best draft so far, after each step
 
 
 def batch_of(drafts: Iterable[Draft]) -> Batch:

@@ -11,12 +11,13 @@ from crmlang.learn.candidates import Candidates
 from crmlang.learn.crm.draft import Draft
 from crmlang.learn.crm.paper import select_train
 from crmlang.learn.crm.places import Scan, loosest_p, scan_records
+from crmlang.learn.crm.reading import draft_of
 from crmlang.learn.crm.refitting import refit
 from crmlang.learn.crm.search import search
 from crmlang.learn.crm.settings import Settings
 from crmlang.learn.crm.threshold import min_score
 from crmlang.learn.crm.trials import Trials
-from crmlang.learn.crm.writing import draft_of, spec_of
+from crmlang.learn.crm.writing import spec_of
 from crmlang.learn.dataset import Dataset
 from crmlang.learn.evaluation import evaluate
 from crmlang.learn.folds import deal
@@ -116,7 +117,7 @@ class CrmLearner:
         return spec_of(fit.best, fit.scan, least, self.start)
 
     def _scan(self, data: Dataset, threads: int | None) -> Scan:
-        motifs = self.candidates.for_training(data, self.seed, threads or 1)
+        motifs = self.candidates.for_training(data, threads or 1)
         p = self.settings.p or loosest_p(data, len(motifs))
         return scan_records(data, motifs, self.background, p, not self.settings.is_paper, threads)
 

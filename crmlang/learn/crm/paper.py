@@ -2,18 +2,16 @@
 
 import math
 from bisect import insort
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from attrs import evolve
 
 from crmlang.arrays import Flags, Ints
-from crmlang.learn.crm.draft import Draft
+from crmlang.learn.crm.draft import Draft, Watcher
 from crmlang.learn.crm.layout import Places
 from crmlang.learn.crm.operators import Operators, chi_squared
 from crmlang.learn.crm.settings import Settings
-
-Watcher = Callable[[Draft, float], None]  # hears of the best draft so far, after each step
 
 
 class Queued(NamedTuple):

@@ -170,7 +170,7 @@ def _refitted(frames: list[_Frame], fit: Regression, typical: Floats, scan: Scan
         nats[~core] -= (nats[~core] @ scan.background.composition)[:, None]
         kept = np.flatnonzero(core | (np.ptp(nats, axis=1) > _TRIM))
         bits = np.clip(nats[kept[0] : kept[-1] + 1] / slope, -99, 99).round(1) + 0.0
-        matrix = Matrix("logodds", tuple(map(tuple, bits.tolist())))
+        matrix = Matrix.of("logodds", bits)
         refitted.append(
             frame._replace(left=int(kept[0]), motif=evolve(frame.motif, profile=matrix))
         )

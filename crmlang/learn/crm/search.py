@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from crmlang.learn.crm.draft import Draft
+from crmlang.learn.crm.draft import Draft, Watcher
 from crmlang.learn.crm.moves import Moves
-from crmlang.learn.crm.paper import Watcher
 from crmlang.learn.crm.places import Scan
 from crmlang.learn.crm.prices import Prices
 from crmlang.learn.crm.settings import Settings

@@ -9,9 +9,10 @@ from crmlang.diagnostics import remarks
 from crmlang.learn.crm.learner import CrmLearner, Fit
 from crmlang.learn.crm.settings import Settings
 from crmlang.learn.dataset import Dataset, checksum
-from crmlang.learn.evaluation import CrossValidation, Progress, cross_validate
+from crmlang.learn.evaluation import CrossValidation, cross_validate
 from crmlang.learn.folds import Folds
 from crmlang.learn.result import Learned, conclude
+from crmlang.progress import Progress, quiet
 
 _SIGNIFICANT = 0.01
 
@@ -26,7 +27,7 @@ def study(
     progress: Progress | None = None,
 ) -> Learned:
     """The model comes first, so that an interruption costs only figures, if it can."""
-    report = progress or (lambda *_: None)
+    report = progress or quiet
     fit, checks = Fit(data), dict[str, CrossValidation]()
     interrupted, rival = False, learner
     try:

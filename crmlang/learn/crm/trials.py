@@ -13,6 +13,7 @@ from crmlang.learn.crm.layout import Places
 from crmlang.learn.crm.places import workspace
 from crmlang.learn.crm.prices import Prices
 from crmlang.native import Kernel
+from crmlang.stats.seeds import generator
 
 _best_scores = Kernel("crmlang.learn.crm.score_kernels", "best_scores", vectorise=False)
 
@@ -37,7 +38,7 @@ class Trials:
     def __init__(self, places: Places, rows: Ints, labels: Flags, seed: int = 0) -> None:
         self.places, self.rows, self.labels = places, rows, labels
         self._work = workspace(limits.SITES, len(places.width), limits.SITES * limits.COPIES)
-        self._lots = np.random.default_rng(seed).random(len(rows))
+        self._lots = generator(seed).random(len(rows))
         self._draw(np.zeros(len(rows), bool))
 
     def focus_on(self, draft: Draft) -> None:

@@ -10,12 +10,12 @@ from crmlang.learn.crm import layout
 from crmlang.learn.crm.draft import ANYWHERE, Draft, Rule, Site
 from crmlang.learn.crm.layout import FAR
 from crmlang.learn.crm.places import Scan
-from crmlang.learn.naming import unique_names
+from crmlang.model.naming import unique_names
 from crmlang.model.spec import ResolvedSpec
 from crmlang.syntax import nodes
 
 MODEL_NAME = "learned"
-SIGNS: dict[int, nodes.Strand] = {1: "+", -1: "-"}
+_SIGNS: dict[int, nodes.Strand] = {1: "+", -1: "-"}
 
 
 def spec_of(
@@ -29,7 +29,7 @@ def spec_of(
     lines: list[nodes.Rule] = []
     for site, name in zip(draft.sites, names, strict=True):
         choices = tuple(motif_names[motif] for motif in site.motifs)
-        written = nodes.Site(name, choices, SIGNS.get(site.strand), site.copies)
+        written = nodes.Site(name, choices, _SIGNS.get(site.strand), site.copies)
         if site.window == ANYWHERE:
             sites.append(written)
             continue
@@ -104,41 +104,3 @@ def _line(rules: list[Rule], operands: list[str], motif_names: Sequence[str]) ->
     return nodes.NotBeside(
         "upstream" if kind == layout.UPSTREAM else "downstream", repressors, distance
     )
-
-
-def draft_of(crm: nodes.Crm, scan: Scan) -> Draft:
-    """The way back, for a module whose motifs were scanned. Its `score >=` line is dropped."""
-    motif = {motif.name: index for index, motif in enumerate(scan.motifs)}
-    operand = {site.name: index for index, site in enumerate(crm.sites)}
-    operand |= {nodes.MODULE: layout.MODULE, nodes.TSS: layout.TSS}
-    strands = {sign: strand for strand, sign in SIGNS.items()}
-    sites = [
-        Site(
-            tuple(sorted({motif[m] for m in s.motifs})),
-            s.copies,
-            strands[s.strand] if s.strand else 0,
-        )
-        for s in crm.sites
-    ]
-    rules: list[Rule] = []
-    for line in crm.rules:
-        match line:
-            case nodes.Within(first, second, distance):
-                rules.append(Rule(layout.WITHIN, operand[first], operand[second], high=distance))
-            case nodes.Before(first, second, gap):
-                rules.append(Rule(layout.BEFORE, operand[first], operand[second], *gap or (0, FAR)))
-            case nodes.Strands(first, second, same):
-                rules.append(Rule(layout.STRANDS, operand[first], operand[second], 2 * same - 1))
-            case nodes.NotBetween(first, second, names):
-                region = Rule(layout.BETWEEN, operand[first], operand[second])
-                rules += (region._replace(repressor=motif[name]) for name in names)
-            case nodes.NotBeside(side, names, reach):
-                kind = layout.UPSTREAM if side == "upstream" else layout.DOWNSTREAM
-                region = Rule(kind, high=FAR if reach is None else reach)
-                rules += (region._replace(repressor=motif[name]) for name in names)
-    span = min((line.length for line in crm.of_kind(nodes.MaxSpan)), default=FAR)
-    draft = Draft(tuple(sites), tuple(rules), span, bool(crm.of_kind(nodes.EitherOrientation)))
-    for index in draft.motifs:
-        ladder, written = scan.ladders[index], scan.motifs[index].cutoff
-        draft = draft.with_level(index, ladder.index(written) if written in ladder else 0)
-    return draft.reordered(range(len(sites)))

@@ -11,13 +11,13 @@ from crmlang.learn.discover.field import Field
 from crmlang.learn.discover.refining import Draft, Refiner
 from crmlang.learn.discover.similarity import Library, Likeness, nearest_in_jaspar
 from crmlang.learn.discover.words import Words
-from crmlang.learn.evaluation import Progress
 from crmlang.learn.folds import kin_groups
 from crmlang.learn.markov import train_background
-from crmlang.learn.naming import unique_names
 from crmlang.learn.rounding import rounded_matrix
 from crmlang.model.background import BASES, Background
 from crmlang.model.motif import IUPAC, Matrix, Motif
+from crmlang.model.naming import unique_names
+from crmlang.progress import Progress
 from crmlang.syntax.nodes import Cutoff
 from crmlang.workers import Workers
 
@@ -96,7 +96,7 @@ def _pooled(earlier: Floats, later: Floats, like: Likeness) -> Floats:
 
 def motif_of(draft: Draft, background: Background) -> Motif:
     shares = draft.probabilities(np.array(background.composition))
-    motif = Motif("", rounded_matrix(Matrix("probabilities", tuple(map(tuple, shares.tolist())))))
+    motif = Motif("", rounded_matrix(Matrix.of("probabilities", shares)))
     # A little lower, as the search's scores are coarser than those of a scan.
     bits = min(draft.cutoff - 0.05, motif.best_score(background))
     return evolve(motif, cutoff=Cutoff("score", math.floor(10 * bits) / 10))

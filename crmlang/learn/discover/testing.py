@@ -3,6 +3,7 @@
 import numpy as np
 from attrs import evolve
 
+from crmlang import limits
 from crmlang.arrays import Flags, Floats, Ints
 from crmlang.diagnostics import error, remarks
 from crmlang.io.table import Labels, Table
@@ -11,16 +12,15 @@ from crmlang.learn.discover.field import Field, erase_hits, length_discount
 from crmlang.learn.discover.refining import Draft
 from crmlang.learn.discover.search import Found, labelled, motif_of, recounted, search
 from crmlang.learn.discover.similarity import jaspar_library
-from crmlang.learn.evaluation import Progress
 from crmlang.learn.folds import deal, kin_groups
 from crmlang.learn.markov import train_background
 from crmlang.learn.result import provenance
 from crmlang.model.background import Background
 from crmlang.model.spec import ResolvedSpec
+from crmlang.progress import Progress
 from crmlang.stats import Confusion
 from crmlang.workers import Workers
 
-MOST_MOTIFS = 100
 SIGNIFICANT = 0.05
 _PARTS = 3  # one is held out
 _PERFECT_P = 1e-3  # if a flawless motif would fall short of this, the test could only reject
@@ -36,8 +36,8 @@ def find_and_test(
     progress: Progress | None = None,
 ) -> tuple[ResolvedSpec, Table]:
     """A spec of the motifs that the test does not reject, and a row for each that was found."""
-    if not 1 <= count <= MOST_MOTIFS:
-        raise error("bad-option", f"the number of motifs is from 1 to {MOST_MOTIFS}")
+    if not 1 <= count <= limits.DISCOVERED:
+        raise error("bad-option", f"the number of motifs is from 1 to {limits.DISCOVERED}")
     jaspar_library(taxon)  # refuses an unknown taxon before the search
     groups = kin_groups(data)
     searched, tested = _split(data, groups, seed)

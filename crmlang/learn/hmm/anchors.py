@@ -10,10 +10,10 @@ from crmlang.arrays import Flags, Floats, Ints, ranges
 from crmlang.io.sequences import OTHER
 from crmlang.learn.hmm.drafts import Draft, shared_emission, site, spacer
 from crmlang.learn.hmm.trainer import Trainer
-from crmlang.learn.naming import unique_names
 from crmlang.model.background import BASES, Background
 from crmlang.model.hmm import BlockHmm
 from crmlang.model.motif import Matrix, Motif
+from crmlang.model.naming import unique_names
 from crmlang.syntax.nodes import END
 
 REACH = 160  # bases before the end; each costs a state
@@ -64,7 +64,7 @@ def find_anchor(trainer: Trainer, hmm: BlockHmm) -> Anchor | None:
     columns = _refined(places, seeds, np.array(trainer.background.composition))
     consensus = "".join(BASES[base] for base in columns.argmax(axis=1)[_FLANK:-_FLANK])
     (name,) = unique_names([consensus], taken=(motif.name for motif in trainer.motifs))
-    matrix = Matrix("probabilities", tuple(map(tuple, columns.tolist())))
+    matrix = Matrix.of("probabilities", columns)
     longest = REACH - int(at) - width
     motif = Motif(name, matrix, origin="discovered at a fixed distance from the records' ends")
     return Anchor(motif, max(longest - _WOBBLE + 1, min(longest, 2)), longest)

@@ -19,6 +19,7 @@ from crmlang.model.background import Background
 from crmlang.model.hmm import CHAIN_ORDER, LEAST_POSTERIOR
 from crmlang.model.motif import Motif
 from crmlang.resolve.motifs import with_p
+from crmlang.stats.seeds import generator
 
 MOST_MOTIFS = 10
 _MASKINGS = 3
@@ -30,7 +31,7 @@ _CLEAR = 3.0  # standard errors, by which a motif of a library must favour the p
 
 def at_most(sequences: Sequences, bases: int, seed: int) -> Sequences:
     """A random part of the records, in their order. No model could produce an empty one."""
-    order = np.random.default_rng(seed).permutation(np.flatnonzero(sequences.records.lengths))
+    order = generator(seed).permutation(np.flatnonzero(sequences.records.lengths))
     count = max(np.searchsorted(sequences.records.lengths[order].cumsum(), bases, "right"), 1)
     return sequences.take(np.sort(order[:count]))
 
@@ -46,7 +47,7 @@ def between_sites(
     sequences: Sequences, motifs: Sequence[Motif], background: Background, seed: int
 ) -> Background:
     """The best chain for the DNA around the sites. One of all the DNA would explain them away."""
-    random, widths = np.random.default_rng(seed), np.array([motif.width for motif in motifs])
+    random, widths = generator(seed), np.array([motif.width for motif in motifs])
     for _ in range(_MASKINGS):
         trainer = Trainer(sequences, motifs, background, 0, guided=True)
         words = trainer.words(trainer.train(next(grammars(trainer)), 8).hmm, LEAST_POSTERIOR)

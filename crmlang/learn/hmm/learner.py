@@ -10,7 +10,7 @@ from crmlang.diagnostics import error
 from crmlang.hmm.labels import label_gains
 from crmlang.learn.candidates import Candidates
 from crmlang.learn.dataset import Dataset
-from crmlang.learn.evaluation import Progress, evaluate
+from crmlang.learn.evaluation import evaluate
 from crmlang.learn.hmm import choosing, matrices
 from crmlang.learn.hmm.checkpoint import Checkpoint, Generation
 from crmlang.learn.hmm.lineages import DEAD, FULL_ROUNDS, Lineages
@@ -27,6 +27,7 @@ from crmlang.model.hmm import LEAST_POSTERIOR, BlockHmm
 from crmlang.model.motif import Matrix, Motif
 from crmlang.model.spec import ResolvedSpec
 from crmlang.model.writing import to_lines
+from crmlang.progress import Progress, quiet
 from crmlang.stats.ranking import sweep
 from crmlang.syntax import nodes
 from crmlang.workers import Workers
@@ -47,10 +48,6 @@ class Evolved:
     interrupted: bool
 
 
-def _quiet(*_: object) -> None:
-    pass
-
-
 def learn_spec(settings: Settings, candidates: Candidates, data: Dataset) -> ResolvedSpec:
     """The learner of one fold."""
     return learn(settings, candidates, data, Workers(1)).spec
@@ -69,7 +66,7 @@ def learn(
     if data.sequences.records.lengths.max() > LONGEST_RECORD:
         hint = "cut promoters or peaks from them with --genome"
         raise error("too-large", f"records may have at most {LONGEST_RECORD:,} bases", hint=hint)
-    report, is_paper = progress or _quiet, settings.method == "paper"
+    report, is_paper = progress or quiet, settings.method == "paper"
     report("choosing motifs", 0, None)
     classes = [
         choosing.at_most(s, CONTRAST_BASES, settings.seed) for s in (data.positives, data.negatives)
@@ -77,8 +74,7 @@ def learn(
     positives, negatives = (choosing.at_most(s, SEARCH_BASES, settings.seed) for s in classes)
     background = train_background(positives) if is_paper else choosing.best_background(positives)
     given = [
-        _candidate(m, is_paper, background)
-        for m in candidates.for_training(data, settings.seed, workers.threads)
+        _candidate(m, is_paper, background) for m in candidates.for_training(data, workers.threads)
     ]
     if not given:
         raise error(

@@ -29,8 +29,8 @@ def with_columns(motif: Motif, columns: Floats) -> Motif:
     """An IUPAC pattern says just what the user wants, so it stays."""
     if not isinstance(motif.profile, Matrix):
         return motif
-    rows = (columns / columns.sum(axis=1, keepdims=True)).tolist()
-    return evolve(motif, profile=Matrix("probabilities", tuple(map(tuple, rows))))
+    rows = columns / columns.sum(axis=1, keepdims=True)
+    return evolve(motif, profile=Matrix.of("probabilities", rows))
 
 
 def softened(motif: Motif, composition: Shares) -> Motif:

@@ -3,9 +3,9 @@
 from attrs import evolve
 
 from crmlang.learn.hmm.drafts import SHARED, Draft
-from crmlang.learn.naming import unique_names
 from crmlang.model.background import Background
 from crmlang.model.hmm import Block, BlockHmm
+from crmlang.model.naming import unique_names
 from crmlang.syntax.nodes import END, START
 
 _KEYWORDS = (START, END, "block")

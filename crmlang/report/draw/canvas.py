@@ -39,7 +39,7 @@ _STYLE = {
     "svg.hashsalt": "crmlang",
     "pdf.fonttype": 42,
 }
-_NO_STAMPS = {
+NO_STAMPS = {
     "svg": dict.fromkeys(("Creator", "Date", "Format", "Type")),
     "pdf": dict.fromkeys(("Creator", "Producer", "CreationDate")),
     "png": dict.fromkeys(("Software",)),
@@ -154,7 +154,7 @@ class Canvas:
         assert figure is not None
         figure.set_size_inches(wide, high)
         dpi = min(PNG_DPI, math.sqrt(PNG_PIXELS / (wide * high)), PNG_SIDE / max(wide, high))
-        figure.savefig(stream, format=format, dpi=dpi, metadata=_NO_STAMPS[format])
+        figure.savefig(stream, format=format, dpi=dpi, metadata=NO_STAMPS[format])
         return stream.getvalue()
 
     def _cover(self, left: float, top: float, right: float, bottom: float) -> None:

@@ -11,7 +11,6 @@ from statistics import fmean
 
 import numpy as np
 from attrs import define, field
-from scipy.optimize import isotonic_regression
 
 _STARTS, _SWEEPS, _RELAXATIONS = 10, 6, 36
 _TURN_STEP, _TURN_LANES = 16.0, 6
@@ -162,6 +161,8 @@ def _pull(slot: Slot, side: int) -> float:
 
 def _settle(column: Sequence[Slot], wanted: Sequence[float]) -> None:
     """Puts the slots as near to these heights as their order and sizes allow."""
+    from scipy.optimize import isotonic_regression  # slow to load, and only graphs need it
+
     packed = np.cumsum([0.0, *(_apart(a, b) for a, b in pairwise(column))])
     for slot, y in zip(column, isotonic_regression(wanted - packed).x + packed, strict=True):
         slot.y = round(float(y), 3)

@@ -3,11 +3,12 @@
 import math
 from functools import cache
 
+import numpy as np
 from attrs import frozen
-from logomaker import Glyph
-from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
-from matplotlib.transforms import Affine2D
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D, Bbox, BboxTransform
 
 from crmlang.model.background import BASES, UNIFORM, Background
 from crmlang.model.motif import Columns, Motif, Pattern
@@ -17,6 +18,7 @@ from crmlang.syntax.printer import print_cutoff
 BASE_COLOURS = ("#109648", "#255c99", "#f2a516", "#d62839")
 _LETTER_WIDTH, _WIDEST_LOGO, _LOGO_HEIGHT = 10.0, 240.0, 34.0
 _THINNEST_LETTER = 0.15
+_LETTER_BOX = Bbox([[0.025, 0], [0.975, 1]])
 CARD_HEIGHT = _LOGO_HEIGHT + 28
 
 
@@ -83,8 +85,8 @@ def _draw_logo(canvas: Canvas, columns: Columns, origin: Point, width: float) ->
 
 @cache
 def _outline(letter: str) -> Path:
-    """The letter stretched over the unit square. Fitting is slow, so it is done once."""
-    glyph = Glyph(0.5, letter, 0.0, 1.0, Figure().add_axes((0, 0, 1, 1)), font_name="DejaVu Sans")
-    fitted = glyph.patch.get_path()
+    """The letter stretched over the unit square, with a little room at its sides."""
+    glyph = TextPath((0, 0), letter, size=1, prop=FontProperties(family="DejaVu Sans", weight="bold"))
+    fitted = glyph.transformed(BboxTransform(glyph.get_extents(), _LETTER_BOX))
     # The vertex of a closing stroke is never drawn, but would count towards the picture's size.
-    return Path(fitted.vertices.clip(0, 1), fitted.codes)
+    return Path(np.clip(fitted.vertices, 0, 1), fitted.codes)

@@ -8,6 +8,7 @@ from crmlang.report.draw.logos import CARD_HEIGHT, Card
 from crmlang.report.draw.module import draw_module
 from crmlang.syntax import nodes
 from crmlang.syntax.printer import number
+from crmlang.wording import counted
 
 MOST_MODELS = 50
 MOST_MOTIFS = 300
@@ -38,7 +39,7 @@ def _draw_model(canvas: Canvas, model: nodes.Model, spec: ResolvedSpec, all_edge
         draw_hmm(canvas, spec.hmm(model.name), spec, all_edges)
     else:
         count, threshold = len(model.members), number(model.threshold)
-        members = f"{count} member{'s' * (count != 1)}"
+        members = counted(count, "member")
         notes = [f"positive if the mean log-odds of its {members} is ≥ {threshold} bits"]
         notes += [f"the first {SHOWN_MEMBERS} are shown"] * (count > SHOWN_MEMBERS)
         canvas.heading("ensemble", model.name, notes)

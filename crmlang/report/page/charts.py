@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from crmlang import stats
 from crmlang.arrays import Flags, Floats
 from crmlang.diagnostics import printable
-from crmlang.report.draw.canvas import COLOURS, FAINT, GREY, house_style, short
+from crmlang.report.draw.canvas import COLOURS, FAINT, GREY, NO_STAMPS, house_style, short
 from crmlang.report.page.markup import Html, image
 from crmlang.workbench.assess.spacing import Spacing
 
@@ -39,9 +39,7 @@ def _styled() -> Iterator[None]:
 
 def _image(figure: Figure, description: str) -> Html:
     text = io.StringIO()
-    figure.savefig(
-        text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-    )
+    figure.savefig(text, format="svg", metadata=NO_STAMPS["svg"])
     return image(text.getvalue(), description)
 
 

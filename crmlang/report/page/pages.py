@@ -9,7 +9,6 @@ from crmlang import stats
 from crmlang.io.sequences import Sequences, whole_records
 from crmlang.learn.result import Learned
 from crmlang.model.spec import ModelNames, ResolvedSpec
-from crmlang.report.assessment import p_text
 from crmlang.report.draw.picture import picture
 from crmlang.report.page import charts
 from crmlang.report.page.maps import site_maps
@@ -17,6 +16,7 @@ from crmlang.report.page.markup import Html, document, grid, image, section, tag
 from crmlang.run.models import verdicts
 from crmlang.syntax import nodes
 from crmlang.syntax.formatter import format_document
+from crmlang.wording import p_text
 from crmlang.workbench.assess.assessment import Assessment, ModelAssessment
 from crmlang.workbench.site_maps import Gallery, SiteMap
 from crmlang.workers import Workers

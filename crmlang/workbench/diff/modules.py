@@ -234,6 +234,11 @@ def _plain(value: Any) -> object:
     return None if value == math.inf else value
 
 
+def _has_direction(line: nodes.Line) -> bool:
+    is_stranded = isinstance(line, nodes.Site) and line.strand is not None
+    return is_stranded or isinstance(line, nodes.Before | nodes.NotBeside)
+
+
 def _one_sided(
     topic: Topic, rule: nodes.Rule, crm: nodes.Crm, motifs: Mapping[str, Motif], added: bool
 ) -> Change:
@@ -244,6 +249,8 @@ def _one_sided(
     elif isinstance(rule, nodes.Within | nodes.Before | nodes.MaxSpan):
         rest = Geometry(crm, motifs, [f.line for t, f in facts(crm).items() if t != topic])
         effect = "no effect" if rest.implies(rest.bounds(rule)) else effect
+    elif isinstance(rule, nodes.EitherOrientation) and not any(map(_has_direction, crm.lines)):
+        effect = "no effect"
     subject, line = _subject(rule), print_line(rule)
     if added:
         return Change("added", subject, topic.kind, None, line, f"added '{line}'", effect)

@@ -5,9 +5,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from attrs import frozen
 
 from crmlang.model.background import BASES, Background
-from crmlang.model.motif import DEFAULT_P, Columns, Matrix, Motif, Pattern
+from crmlang.model.motif import Columns, Matrix, Motif, Pattern
 from crmlang.syntax.nodes import Cutoff
 from crmlang.syntax.printer import number, print_cutoff
+from crmlang.wording import listed
 from crmlang.workbench.diff.changes import Change, changed, close, move, rounded, tighter_if
 
 _LISTED = 8
@@ -38,16 +39,13 @@ def background_changes(
         yield changed(subject, "order", old.order, new.order, detail)
     elif moved:
         was, now = ({context: rows[side] for context, rows in moved.items()} for side in (0, 1))
-        yield changed(subject, "chain", was, now, f"chain changed after {_listed(list(moved))}")
+        yield changed(
+            subject, "chain", was, now, f"chain changed after {listed(list(moved), _LISTED)}"
+        )
 
 
 def _last(context: str, letters: int) -> str:
     return context[max(len(context) - letters, 0) :]
-
-
-def _listed(items: Sequence[object]) -> str:
-    more = f" and {len(items) - _LISTED} more" if len(items) > _LISTED else ""
-    return ", ".join(map(str, items[:_LISTED])) + more
 
 
 @frozen
@@ -60,13 +58,9 @@ class MotifMeaning:
 
     @classmethod
     def of(cls, motif: Motif, background: Background) -> "MotifMeaning":
-        if motif.cutoff:
-            cutoff = motif.cutoff
-        elif isinstance(motif.profile, Pattern):
-            cutoff = Cutoff("mismatches", 0)
-        else:
-            cutoff = Cutoff("p", DEFAULT_P)
-        return cls(motif, cutoff, motif.profile.probabilities(background.composition))
+        return cls(
+            motif, motif.effective_cutoff, motif.profile.probabilities(background.composition)
+        )
 
     @property
     def content(self) -> Hashable:
@@ -126,7 +120,7 @@ def _pattern_change(subject: str, old: Pattern, new: Pattern) -> Change:
 
 
 def _columns(numbers: Sequence[int]) -> str:
-    return f"column{'s' * (len(numbers) > 1)} {_listed(numbers)}"
+    return f"column{'s' * (len(numbers) > 1)} {listed(numbers, _LISTED)}"
 
 
 def _matrix_changes(

@@ -9,6 +9,7 @@ from attrs import evolve
 from crmlang.diagnostics import error
 from crmlang.model.spec import ResolvedSpec
 from crmlang.syntax import nodes
+from crmlang.wording import counted
 from crmlang.workbench.diff import hmms, modules
 from crmlang.workbench.diff.changes import Change, comings_and_goings, length_of
 from crmlang.workbench.diff.motifs import MotifMeaning, background_changes, motif_changes
@@ -158,9 +159,7 @@ class _Models(NamedTuple):
 
 def _size(model: nodes.Model) -> str:
     if isinstance(model, nodes.Crm):
-        count, noun = len(model.sites), "site"
-    elif isinstance(model, nodes.Hmm):
-        count, noun = len(model.blocks), "block"
-    else:
-        count, noun = len(model.members), "member"
-    return f"{count} {noun}{'s' * (count != 1)}"
+        return counted(len(model.sites), "site")
+    if isinstance(model, nodes.Hmm):
+        return counted(len(model.blocks), "block")
+    return counted(len(model.members), "member")

@@ -10,6 +10,7 @@ from crmlang.io.placing import place
 from crmlang.io.sequences import OTHER, Records, decode
 from crmlang.io.table import Table
 from crmlang.model.spec import ResolvedSpec
+from crmlang.stats.seeds import generator
 from crmlang.syntax import nodes
 from crmlang.workbench.sample.modules import DEFAULT_LENGTH, ModuleSampler, find_line
 
@@ -45,7 +46,7 @@ def sample_model(
 ) -> Sample:
     if count < 1 or (length is not None and length < 1) or (tss or 0) < 0:
         raise error("bad-option", "a sample needs 1 record or more, each of 1 base or more")
-    random = np.random.default_rng(seed)
+    random = generator(seed)
     if isinstance(model, nodes.Crm):
         broken = None if breaking is None else find_line(model, breaking)
         parts = [ModuleSampler(spec, model, broken, length, tss, random).draw(count)]

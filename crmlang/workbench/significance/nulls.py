@@ -13,6 +13,7 @@ from crmlang.match.plan import uses_tss
 from crmlang.model.motif import SCORE_TOLERANCE
 from crmlang.model.spec import ResolvedSpec
 from crmlang.run.modules import Modules
+from crmlang.stats.seeds import generator
 from crmlang.syntax import nodes
 from crmlang.workbench import simulation
 from crmlang.workbench.batches import Batch
@@ -121,7 +122,7 @@ class Simulator:
             )
             hint = "add 'span <= 500bp', and 'within 200bp' to lines on repressors and the tss"
             raise error("no-reach", message, self._model.span, hint)
-        random = np.random.default_rng([self._seed, *shape])
+        random = generator(self._seed, *shape)
         is_module = isinstance(self._model, nodes.Crm)
         records = int(np.clip(2_000_000 // shape.length, 500, 10_000))
         plain = _stacked(self._plain(n, shape, random) for n in _portions(records, shape))

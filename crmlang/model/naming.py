@@ -21,12 +21,12 @@ def valid_name(text: str, otherwise: str = "motif") -> str:
 
 def unique_names(names: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
     """Repeats, and names that are taken, become `name_2`, `name_3` and so on."""
-    used, written, unique = set(taken), set(names), []
+    used, written, numbers, unique = set(taken), set(names), Counter[str](), []
     for name in names:
-        choice, number = name, 1
-        while choice in used or (number > 1 and choice in written):
-            number += 1
-            choice = f"{name}_{number}"
+        choice = name
+        while choice in used or (choice != name and choice in written):
+            numbers[name] += 1
+            choice = f"{name}_{numbers[name] + 1}"
         used.add(choice)
         unique.append(choice)
     return unique

@@ -1,32 +1,24 @@
-"""`explain` and `test`."""
+"""`test`, whose options `report` shares."""
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 import crmlang
 from crmlang.cli import learning, options
-from crmlang.cli.commands.scanning import PLAIN_FORMATS, stream_tables
 
 if TYPE_CHECKING:
     from crmlang.workbench.assess.assessment import Assessment
 
 
 def add_commands(commands: options.Commands) -> None:
-    parser = options.add_command(commands, "explain", explain)
-    options.add_spec(parser)
-    options.add_sequences(parser)
-    options.add_output(parser, PLAIN_FORMATS)
-    options.add_threads(parser)
-
     parser = options.add_command(commands, "test", test)
     options.add_spec(parser)
     learning.add_data(parser)
     add_spacing(parser)
-    options.add_output(parser, (*PLAIN_FORMATS, "text"))
+    options.add_output(parser, (*options.PLAIN_FORMATS, "text"))
     options.add_seed(parser)
     options.add_threads(parser)
 
@@ -58,23 +50,12 @@ def assessment_of(
     )
 
 
-def explain(arguments: Namespace) -> None:
-    """say why each record matches or not"""
-    spec = crmlang.load(arguments.spec)
-    from crmlang.workbench.explain.table import explain_tables
-
-    stream_tables(partial(explain_tables, model=arguments.model), spec, arguments)
-
-
 def test(arguments: Namespace) -> None:
     """measure how well a spec separates two sets, and what each line adds"""
-    import sys
-
     from crmlang import files
 
     spec = crmlang.load(arguments.spec)
-    learning.check_arguments(arguments, arguments.spec)
-    on_screen = arguments.output == "-" and sys.stdout.isatty()
+    on_screen = options.is_on_screen(arguments)
     as_text = arguments.format == "text" or (on_screen and not arguments.format)
     result = assessment_of(spec, arguments, arguments.pair or (None if as_text else ()))
     if not as_text:
