@@ -7,6 +7,7 @@ import pytest
 import crmlang
 from crmlang import stats
 from crmlang.api.workbench import assess
+from crmlang.hits.scanner import Scanner
 from tests import naive
 from tests.generate import random_dna
 
@@ -101,3 +102,13 @@ def test_an_unknown_site_is_refused(cli, arguments):
     outcome = cli(*arguments, "--pair", "e", "x")
     assert outcome.status == 2
     assert "the sites are e, g" in outcome.err
+
+
+def test_figures_do_not_depend_on_the_size_of_batches(classes, monkeypatch):
+    def figures():
+        result = assess(crmlang.loads(module(LINES)), *classes, threads=2)
+        return list(result.table), list(result.spacing)
+
+    whole = figures()
+    monkeypatch.setattr(Scanner, "piece_size", 700)
+    assert figures() == whole

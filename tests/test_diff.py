@@ -157,6 +157,12 @@ def test_changes_to_a_module(old, new, said):
     assert changes(MODULE, edited(MODULE, old, new)) == [said]
 
 
+def test_turning_a_module_with_no_direction_has_no_effect():
+    old = 'motif A = iupac "CAGGTG"\ncrm m {\nsite a = 2 of A\n}'
+    new = edited(old, "}", "either orientation\n}")
+    assert changes(old, new) == ["added 'either orientation', no effect"]
+
+
 @pytest.mark.parametrize(
     ("edit", "said"),
     [

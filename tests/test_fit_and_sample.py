@@ -173,3 +173,18 @@ def test_samples_of_the_bundled_models_match_them(path):
         scores = spec.score(drawn.records, model=model.name)
         assert len(drawn.truth)
         assert scores["score"].mean() > 0 if "loglik" in scores.columns else scores["match"].all()
+
+
+def test_a_negative_seed_is_bad_input():
+    spec = crmlang.loads('motif A = iupac "CAGGTG"\ncrm m {\nsite a = A\n}')
+    records = ["CAGGTGACGT" * 5] * 10
+    for call in (
+        lambda: crmlang.sample(spec, 1, seed=-1),
+        lambda: spec.scan(records, significance=True, seed=-1),
+        lambda: crmlang.assess(spec, records, seed=-1),
+        lambda: crmlang.discover(records, seed=-1),
+        lambda: crmlang.learn_crm(records, records, motifs=spec, seed=-1),
+        lambda: crmlang.learn_hmm(records, records, motifs=spec, seed=-1),
+    ):
+        with pytest.raises(crmlang.CrmError, match="a seed is 0 or more"):
+            call()

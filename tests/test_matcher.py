@@ -9,6 +9,7 @@ import pytest
 import crmlang
 from crmlang.io.sources import stream
 from crmlang.match import stretches
+from crmlang.match.searcher import Searcher
 from crmlang.resolve.resolver import resolve
 from crmlang.run.models import scan_tables
 from crmlang.syntax import nodes
@@ -156,3 +157,27 @@ def test_dense_hits_are_matched_a_part_at_a_time(monkeypatch):
     monkeypatch.setattr(stretches, "_MOST_HITS", 50)
     assert max(map(len, scan_tables(spec, stream(records), Workers(1)))) < 100
     assert (matches_of(spec.scan(records)), list(spec.score(records))) == expected
+
+
+@pytest.mark.parametrize("seed", range(SEEDS // 4))
+def test_modules_that_share_the_least_memory_match_as_each_does_alone(seed, monkeypatch):
+    rng = random.Random(seed)
+    motifs, models = random_module(rng).partition("crm m")[0], []
+    while len(models) < 5:
+        model = f"crm m{len(models)}" + random_module(rng).partition("crm m")[2]
+        if all(problem.severity != "error" for problem in resolve(motifs + model).problems):
+            models.append(model)
+    spec = crmlang.loads(motifs + "".join(models))
+    records = [random_dna(rng, length) for length in (300, 0, 30, 100)]
+    alone = {crm.name: matches_of(spec.scan(records, model=crm.name)) for crm in spec.models}
+    assert any(alone.values())
+
+    start = Searcher.__init__
+
+    def start_small(self, *arguments):
+        start(self, *arguments)
+        self._make_room(self._sizes._make([1] * len(self._sizes)))
+
+    monkeypatch.setattr(Searcher, "__init__", start_small)
+    together = spec.scan(records)
+    assert {name: matches_of(together.take(together["model"] == name)) for name in alone} == alone

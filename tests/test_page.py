@@ -122,6 +122,19 @@ def test_a_long_record_is_shown_round_each_match(tmp_path):
     assert found == ["30000-30020", "60020-60040"]
 
 
+def test_the_best_records_are_shown_in_whichever_chunk_they_lie(tmp_path, chunk_size):
+    rng = random.Random(0)
+    spec = crmlang.loads(SPEC.replace('"GATAAG"', '"GATAAG" where mismatches <= 3'))
+    records = {f"record{n}": f"CAGGTG{random_dna(rng, 30)}" for n in range(60)}
+    matching = [row for row in spec.score(records) if row.match]
+    best = [row.sequence for row in sorted(matching, key=lambda row: -row.score)[:5]]
+    for size in (100, 10_000):
+        chunk_size(size)
+        write_report(spec, tmp_path / "r.html", records, maps=5)
+        shown = re.findall(r"record\d+", (tmp_path / "r.html").read_text("utf-8"))
+        assert list(dict.fromkeys(shown)) == best
+
+
 def test_a_report_needs_one_kind_of_input_and_spares_it(cli, inputs):
     spec, pos, neg = inputs
     for arguments in ([], [pos, "--pos", pos], [pos, "--neg", neg], [pos, "-o", pos]):

@@ -5,6 +5,7 @@ from contextlib import suppress
 import pytest
 
 import crmlang
+from crmlang import files
 from crmlang.io.sources import read_all
 from tests.generate import mutated, random_dna
 from tests.naive import reverse_complement
@@ -63,7 +64,9 @@ def test_regions_are_cut_on_their_strand_from_fasta_and_2bit(size, write, chunk_
         GTF,
     ],
 )
-def test_regions_as_people_save_them(text, write):
+@pytest.mark.parametrize("block", [1, 1 << 19])
+def test_regions_as_people_save_them(text, block, write, monkeypatch):
+    monkeypatch.setattr(files, "_BLOCK", block)
     assert cut(regions=write("r.txt", text)) == CUT
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 import pytest
 
 import crmlang
+from crmlang import files
 from crmlang.api.workbench import variants
 from crmlang.syntax import nodes
 from tests import naive
@@ -95,11 +96,12 @@ def test_refusals_name_their_cause(run, records, line, said):
     assert said in outcome.err
 
 
-def test_2bit_and_small_chunks_give_the_same(write, chunk_size):
+def test_2bit_and_small_chunks_give_the_same(write, chunk_size, monkeypatch):
     spec, path, genome = crmlang.loads(PAIR % ""), write("v.vcf", RECORDS), {"chr1": GENOME}
     whole = variants(spec, path, genome)
     assert (len(whole), whole.tested, sum(whole.skipped.values())) == (4, 6, 4)
     chunk_size(13)
+    monkeypatch.setattr(files, "_BLOCK", 1)
     for source in (genome, write("g.2bit", two_bit(genome))):
         assert repr(variants(spec, path, source, threads=2)) == repr(whole)
 

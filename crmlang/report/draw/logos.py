@@ -86,7 +86,9 @@ def _draw_logo(canvas: Canvas, columns: Columns, origin: Point, width: float) ->
 @cache
 def _outline(letter: str) -> Path:
     """The letter stretched over the unit square, with a little room at its sides."""
-    glyph = TextPath((0, 0), letter, size=1, prop=FontProperties(family="DejaVu Sans", weight="bold"))
+    glyph = TextPath(
+        (0, 0), letter, size=1, prop=FontProperties(family="DejaVu Sans", weight="bold")
+    )
     fitted = glyph.transformed(BboxTransform(glyph.get_extents(), _LETTER_BOX))
     # The vertex of a closing stroke is never drawn, but would count towards the picture's size.
     return Path(np.clip(fitted.vertices, 0, 1), fitted.codes)
