@@ -57,11 +57,12 @@ def test_words_count_once_a_record_on_either_strand(shape):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_best_sites_match_trying_every_place(seed):
+@pytest.mark.parametrize(("least", "most"), [(-90, 64), (60, 300)])  # an N bars even a strong site
+def test_best_sites_match_trying_every_place(seed, least, most):
     records, field = ragged_field(seed)
     random = np.random.default_rng(seed)
     widths = [WIDEST, *random.integers(1, WIDEST, MATRICES - 1)]
-    matrices = [random.integers(-90, 64, (width, 4)) / STEPS_PER_BIT for width in widths]
+    matrices = [random.integers(least, most, (width, 4)) / STEPS_PER_BIT for width in widths]
     for bits, scores, sites in zip(matrices, *field.best_sites(matrices, Workers(1)), strict=True):
         for dna, score, site in zip(records, scores, sites, strict=True):
             found = [list(map("ACGT".index, w)) for w in readings(dna, len(bits)) if "N" not in w]

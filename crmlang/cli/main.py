@@ -46,7 +46,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         return 0  # the reader, such as `head`, has all that it wants
     except OSError as problem:
-        show_problems(error("system", problem.strerror or str(problem)).diagnostics)
+        cause = ": ".join(map(str, filter(None, (problem.filename, problem.strerror or problem))))
+        show_problems(error("system", cause).diagnostics)
     except MemoryError:
         show_problems(error("too-large", "there is not enough memory for this job").diagnostics)
     except KeyboardInterrupt:

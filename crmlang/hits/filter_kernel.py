@@ -1,6 +1,5 @@
 """The vector filter, in LLVM's generic vectors so that one source serves AVX2, AVX-512 and NEON."""
 
-from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -8,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 
 from crmlang.hits.layout import GROUP, MAX_GROUPS, OUT_OF_REACH, SLOTS, WORDS_PER_ROUND
-from crmlang.native.jit import byte_vector, data_of, llvm, vector_at
+from crmlang.native.jit import byte_vector, data_of, fold, llvm, vector_at
 
 _INT = ir.IntType(64)
 _LOSSES = byte_vector(SLOTS)
@@ -49,10 +48,10 @@ def _round(
         return builder.load(row, align=1)
 
     totals = [
-        _fold(builder, "uadd.sat", [loss(offset, group) for group in range(groups)])
+        fold(builder, "uadd.sat", [loss(offset, group) for group in range(groups)])
         for offset in range(WORDS_PER_ROUND)
     ]
-    any_slot = _in_reach(builder, _fold(builder, "umin", totals))
+    any_slot = _in_reach(builder, fold(builder, "umin", totals))
     with builder.if_then(builder.icmp_unsigned("!=", any_slot, _INT(0)), likely=False):
         used = builder.load(count)
         for offset, total in enumerate(totals):
@@ -62,12 +61,6 @@ def _round(
             builder.store(builder.add(at, _INT(offset)), builder.gep(steps, [used]))
             used = builder.add(used, builder.zext(builder.icmp_unsigned("!=", mask, _INT(0)), _INT))
         builder.store(used, count)
-
-
-def _fold(builder: ir.IRBuilder, operation: str, vectors: list[ir.Value]) -> ir.Value:
-    kind = ir.FunctionType(_LOSSES, [_LOSSES, _LOSSES])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{operation}.v{SLOTS}i8")
-    return reduce(lambda left, right: builder.call(function, [left, right]), vectors)
 
 
 def _in_reach(builder: ir.IRBuilder, losses: ir.Value) -> ir.Value:

@@ -1,10 +1,12 @@
 """What kernel modules are written with. Importing this imports numba."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, TypeVar, cast
 
 from llvmlite import ir
 from numba import njit, types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -40,6 +42,15 @@ def data_of(context: Any, builder: ir.IRBuilder, array_type: Any, array: ir.Valu
 def vector_at(builder: ir.IRBuilder, data: ir.Value, index: ir.Value, kind: ir.Type) -> ir.Value:
     """A pointer to `data[index]`, as one to a vector."""
     return builder.bitcast(builder.gep(data, [index]), kind.as_pointer())
+
+
+def fold(builder: ir.IRBuilder, operation: str, vectors: list[ir.Value]) -> ir.Value:
+    """Integer vectors, combined by an intrinsic such as `umin`."""
+    vector = vectors[0].type
+    name = f"llvm.{operation}.v{vector.count}{vector.element}"
+    kind = ir.FunctionType(vector, [vector, vector])
+    function = cgutils.get_or_insert_function(builder.module, kind, name)
+    return reduce(lambda left, right: builder.call(function, [left, right]), vectors)
 
 
 @llvm

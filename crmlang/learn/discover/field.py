@@ -20,7 +20,7 @@ STEPS_PER_BIT = 32
 _best_sites = Kernel("crmlang.learn.discover.kernels", "best_sites", vectorise=False)
 
 _MARGIN = 3 * WIDEST  # other letters at both ends, so that a site's flanks can always be read
-_NO_SITE = -(32767 // WIDEST)  # a column's score for another letter; a sum of them still fits
+_NO_SITE = -(32767 // GROUP)  # for another letter: more than a site can gain, yet a group fits
 _COMPLEMENT = np.array([3, 2, 1, 0, OTHER], np.uint8)
 
 

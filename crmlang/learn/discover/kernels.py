@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from crmlang.arrays import Bytes, Floats, Ints
 from crmlang.learn.discover.layout import GROUP, GROUPS, LANES, PLACE_BITS, ROWS, Shape, Tally
-from crmlang.native.jit import data_of, jit, llvm, vector_at
+from crmlang.native.jit import data_of, fold, jit, llvm, vector_at
 
 _BLOCK = 1 << PLACE_BITS
 _LOWEST = -(1 << 31)
@@ -47,14 +47,15 @@ def _keep_best(_typing: Any, tables: Any, words: Any, _at: Any, _place: Any, key
         narrow, wide = ir.VectorType(ir.IntType(16), LANES), ir.VectorType(key, LANES)
         table_data = data_of(context, builder, tables, args[0])
         word_data = data_of(context, builder, words, args[1])
-        total = narrow(0)
+        parts = []
         for group in range(GROUPS):
             word = builder.load(
                 builder.gep(word_data, [builder.add(args[2], index(GROUP * group))])
             )
             row = builder.add(builder.zext(word, index), index(ROWS * group))
             cells = vector_at(builder, table_data, builder.mul(row, index(LANES)), narrow)
-            total = builder.add(total, builder.load(cells, align=2))
+            parts.append(builder.load(cells, align=2))
+        total = fold(builder, "sadd.sat", parts)
         place = builder.insert_element(wide(None), builder.trunc(args[3], key), key(0))
         places = builder.shuffle_vector(place, place, wide(None))
         new = builder.or_(builder.shl(builder.sext(total, wide), wide(PLACE_BITS)), places)
