@@ -223,3 +223,9 @@ def test_a_bad_fimo_row_is_named(fimo, row, cause):
 def test_a_fimo_table_must_cover_both_classes(fimo):
     assert "no hit in the negatives" in refusal(fimo, HEADER + ROWS.split("\n")[1]).message
     assert refusal(fimo, ROWS).code == "not-fimo"
+
+
+@pytest.mark.parametrize("learn", [crmlang.learn_crm, crmlang.learn_hmm])
+def test_a_learner_that_discovers_no_motif_says_so(learn):
+    with pytest.raises(crmlang.CrmError, match="no motif was found"):
+        learn(["ACG", "GTA", "TTC"], ["CCA", "GAT", "ACA"])

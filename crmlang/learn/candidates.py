@@ -2,6 +2,7 @@
 
 from attrs import evolve, frozen
 
+from crmlang.diagnostics import error
 from crmlang.learn.dataset import Dataset
 from crmlang.model.background import Background
 from crmlang.model.motif import Motif
@@ -30,5 +31,8 @@ class Candidates:
         from crmlang.learn.discover.search import candidate_motifs
 
         found = candidate_motifs(data, self.discover, threads)
+        if not (found or self.given):
+            message = "no motif was found in the positives that train the model"
+            raise error("no-motifs", message, hint="give some with --motifs or --jaspar")
         names = unique_names([m.name for m in found], taken=(m.name for m in self.given))
         return *self.given, *(evolve(m, name=n) for m, n in zip(found, names, strict=True))

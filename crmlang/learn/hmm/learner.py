@@ -76,10 +76,6 @@ def learn(
     given = [
         _candidate(m, is_paper, background) for m in candidates.for_training(data, workers.threads)
     ]
-    if not given:
-        raise error(
-            "no-motifs", "no motif was found in the positives", hint="give some with --motifs"
-        )
     motifs = choosing.shortlist(given, Dataset.of(*classes), background)
     if not is_paper:
         background = choosing.between_sites(positives, motifs, background, settings.seed)
