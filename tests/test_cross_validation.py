@@ -116,6 +116,12 @@ def test_the_header_depends_on_content_alone(write, dataset):
     assert "INTERRUPTED" in header(dataset, interrupted=True)
 
 
+@pytest.mark.parametrize("blank", ["", "NNNN"])
+def test_no_fold_trains_on_a_class_without_dna(blank):
+    with pytest.raises(crmlang.CrmError, match="2 positives or more, but 1 hold DNA"):
+        assign_folds(read_dataset([blank, POSITIVES[0], blank], NEGATIVES), 2)
+
+
 def arguments_of(*words):
     parser = ArgumentParser()
     learning.add_learning(parser)

@@ -7,6 +7,7 @@ import pytest
 import crmlang
 from crmlang.api.fitting import fit
 from crmlang.api.sampling import sample
+from crmlang.hmm import sampling
 from crmlang.syntax.printer import print_line
 from tests.conftest import ROOT
 from tests.naive_hmm import enumerated, random_spec
@@ -188,3 +189,13 @@ def test_a_negative_seed_is_bad_input():
     ):
         with pytest.raises(crmlang.CrmError, match="a seed is 0 or more"):
             call()
+
+
+@pytest.mark.parametrize(("stay", "count"), [(0.999999999, 2), (0.999, 1_000_000)])
+def test_a_sample_that_would_grow_too_large_is_refused_early(stay, count, monkeypatch):
+    walks, walk = [], sampling._walk
+    monkeypatch.setattr(sampling, "_walk", lambda *given: walks.append(1) or walk(*given))
+    spec = crmlang.loads(f"hmm h {{\nblock b = loop 1 stay {stay}\nstart -> b\nb -> end\n}}")
+    with pytest.raises(crmlang.CrmError, match="at most 500,000,000"):
+        crmlang.sample(spec, count)
+    assert len(walks) < 100

@@ -21,6 +21,7 @@ MOST_BASES = 500_000_000
 # Further from a record's end than this many cells cover, the exact distance no longer steers.
 _CHANCE_CELLS = 1 << 24
 _STEPS = 1 << 16
+_PATIENCE = 64  # walks of so many steps, after which it pays to work out the sample's size
 
 _fill_chances = Kernel("crmlang.hmm.walk_kernels", "fill_chances", vectorise=False)
 _walk = Kernel("crmlang.hmm.walk_kernels", "walk", vectorise=False)
@@ -60,6 +61,8 @@ def draw(
         found.append(np.stack((size + at, path[at])))
         size += len(parts[-1])
         check_size(size)
+        if len(parts) == _PATIENCE and not length:
+            check_size(size + count * _mean_length(arcs))
     start, opened = np.concatenate(found, axis=1)
     motif_of = {block.name: block.motif for block in hmm.blocks if block.motif}
     motifs = [motif_of[states[state].block] for state in opened]
@@ -70,7 +73,17 @@ def draw(
     )
 
 
-def check_size(bases: int) -> None:
+def _mean_length(arcs: Arcs) -> float:
+    from scipy.sparse import csr_array, identity
+    from scipy.sparse.linalg import spsolve
+
+    states = len(arcs.order)
+    moves = csr_array((arcs.share, arcs.target, arcs.first), (states, states + 1))[:, :states]
+    # The leak keeps it finite for a path that never ends.
+    return float(spsolve(identity(states, format="csr") - (1 - 1e-12) * moves, np.ones(states))[0])
+
+
+def check_size(bases: float) -> None:
     if bases > MOST_BASES:
         hint = "ask for fewer or shorter records"
         raise error("too-large", f"a sample may have at most {MOST_BASES:,} bases", hint=hint)

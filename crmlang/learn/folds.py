@@ -7,7 +7,7 @@ from attrs import frozen
 
 from crmlang.arrays import Ints
 from crmlang.diagnostics import error
-from crmlang.io.sequences import reverse_complement
+from crmlang.io.sequences import OTHER, reverse_complement
 from crmlang.learn.dataset import Dataset
 from crmlang.native import Kernel
 from crmlang.stats.seeds import generator
@@ -40,10 +40,12 @@ def assign_folds(data: Dataset, count: int, kind: FoldKind = "grouped", seed: in
         raise error("bad-option", f"folds are grouped, random or index, not '{kind}'")
     if count < 2:
         raise error("bad-option", "cross-validation needs 2 folds or more")
-    classes = {"positives": data.labels, "negatives": ~data.labels}
+    records = data.sequences.records
+    readable = np.minimum.reduceat(data.sequences.codes, records.starts) < OTHER
+    classes = {"positives": data.labels & readable, "negatives": ~data.labels & readable}
     for role, members in classes.items():
         if members.sum() < count:
-            message = f"{count} folds need {count} {role} or more, but there are {members.sum()}"
+            message = f"{count} folds need {count} {role} or more, but {members.sum()} hold DNA"
             raise error("too-few", message, hint="use fewer folds or more records")
     if kind == "index":
         rank = np.where(data.labels, data.labels.cumsum(), (~data.labels).cumsum()) - 1
