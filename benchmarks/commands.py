@@ -29,6 +29,8 @@ CASES: list[tuple[str, str, Callable[[Workload], object]]] = [
     ("the same, 5th order", "scan @chained @genome", lambda w: load(w.chained).scan(w.genome)),
     ("20,000 regions of it", "scan @module @genome --regions @regions",
         lambda w: load(w.module).scan(w.genome, regions=w.regions)),
+    ("5,000 genes in 125,000 GTF lines", "scan @module @genome --genes @genes",
+        lambda w: load(w.module).scan(w.genome, genes=w.genes)),
     ("100 modules, 40 Mb", "scan @many_models @genome",
         lambda w: load(w.many_models).scan(w.genome)),
     ("`13 of`, 40 Mb", "scan @cluster @genome", lambda w: load(w.cluster).scan(w.genome)),

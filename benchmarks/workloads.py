@@ -81,6 +81,17 @@ class Workload:
         return self._saved("regions.bed", "".join(lines))
 
     @cached_property
+    def genes(self) -> Path:
+        """A GTF with no gene lines, as UCSC writes them."""
+        regions = map(str.split, self.regions.read_text().splitlines()[::4])
+        lines = (
+            f'{record}\t.\texon\t{at + 1}\t{at + 9}\t.\t{strand}\t.\tgene_id "{name}"; exon "{at}";\n'
+            for record, start, end, name, _, strand in regions
+            for at in range(int(start), int(end), 20)
+        )
+        return self._saved("genes.gtf", "".join(lines))
+
+    @cached_property
     def vcf(self) -> Path:
         return write_vcf(self.folder / "calls.vcf", self.scaled(20_000), self.genome)
 

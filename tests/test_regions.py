@@ -6,6 +6,7 @@ import pytest
 
 import crmlang
 from crmlang import files
+from crmlang.io.regions import read_regions
 from crmlang.io.sources import read_all
 from tests.generate import mutated, random_dna
 from tests.naive import reverse_complement
@@ -68,6 +69,23 @@ def test_regions_are_cut_on_their_strand_from_fasta_and_2bit(size, write, chunk_
 def test_regions_as_people_save_them(text, block, write, monkeypatch):
     monkeypatch.setattr(files, "_BLOCK", block)
     assert cut(regions=write("r.txt", text)) == CUT
+
+
+@pytest.mark.parametrize("block", [200, 1 << 19])
+def test_a_gene_without_a_line_spans_its_features(block, write, monkeypatch):
+    monkeypatch.setattr(files, "_BLOCK", block)
+    rng, spans, text = random.Random(0), {}, ""
+    forms = 'gene_id "{}"; n "{}";', 'n "{1}"; gene_id "{0}"', 'gene_id "{}"', ' gene_id  "{}";'
+    for number in range(200):
+        key = tuple(map(rng.choice, (["chr1", "chr2"], ["a", "ab", "a;b", "a;c"], "+-")))
+        start, end = sorted(rng.sample(range(100_000), 2))
+        attributes = rng.choice(forms).format(key[1], number)
+        text += f"{key[0]}\t.\texon\t{start + 1}\t{end}\t.\t{key[2]}\t0\t{attributes}\n"
+        spans.setdefault(key, []).extend((start, end))
+    found = read_regions(write("genes.gtf", text))
+    assert list(zip(found.chromosomes, found.names, found.starts, found.ends, strict=True)) == [
+        (*key[:2], min(points), max(points)) for key, points in spans.items()
+    ]
 
 
 def test_an_exact_chromosome_name_wins_over_a_like_one(write):

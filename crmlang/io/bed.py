@@ -13,7 +13,7 @@ from crmlang.io.region_columns import STRANDS, Regions
 from crmlang.io.spelling import spell
 from crmlang.io.text import Text
 
-CHROMOSOME, START, END, NAME, SCORE, STRAND = range(COLUMNS := 6)
+CHROMOSOME, START, END, NAME, SCORE, STRAND = range(6)
 _WHOLE_NUMBER = re.compile(r"-?[0-9]+(\.0)?|[0-9]{1,3}(,[0-9]{3})+|[0-9]\.?[0-9]*[eE]\+[0-9]{1,2}")
 _LOCUS = re.compile(r":\d+-\d")
 _NO_NUMBER, _NO_STRAND = -2, 2
@@ -34,7 +34,7 @@ def rows(blocks: Iterable[Cells]) -> Iterator[Regions]:
 
 def _regions(cells: Cells, starts: Ints, ends: Ints) -> Regions:
     strands, names = _strands(cells[STRAND]), cells[NAME]
-    if len(short := np.flatnonzero(cells.counts < COLUMNS)):  # some tools leave out a column
+    if len(short := np.flatnonzero(cells[STRAND].lengths == 0)):  # some tools leave out a column
         for column in (NAME, SCORE):
             signs = _strands(cells[column][short])
             strands[short] = np.where(np.abs(signs) == 1, signs, strands[short])

@@ -37,6 +37,10 @@ class Cells:
         """The stretch of each line that holds these cells."""
         return Text(self.lines.data, self._starts[first], self._ends[last])
 
+    def after(self, column: int) -> Text:
+        """The rest of each line, as it was written."""
+        return Text(self.lines.data, self._ends[column], self.lines.ends)
+
     def take(self, which: Ints | Flags) -> "Cells":
         if which.dtype == bool and which.all():
             return self

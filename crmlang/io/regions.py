@@ -16,13 +16,13 @@ _TELLING_LINES = 4
 
 def read_regions(path: files.PathLike) -> Regions:
     """The rows of a BED file, or the genes of a GTF or GFF3 file."""
-    blocks, head = _data_lines(read_cells(path, bed.COLUMNS)), []
+    blocks, head = _data_lines(read_cells(path, gff.COLUMNS)), []
     for cells in blocks:
         head.append(cells)
         if sum(map(len, head)) >= _TELLING_LINES:
             break
-    lines = [line for cells in head for line in cells.lines[:_TELLING_LINES]]
-    read = gff.genes if any(map(gff.FEATURE.match, lines[:_TELLING_LINES])) else bed.rows
+    features = [flag for cells in head for flag in gff.are_features(cells)[:_TELLING_LINES]]
+    read = gff.genes if any(features[:_TELLING_LINES]) else bed.rows
     if not (parts := [part for part in read(chain(head, blocks)) if len(part)]):
         where = Span(files.label(path), 1)
         raise error("no-regions", "the file holds no BED regions and no genes", where)

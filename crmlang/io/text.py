@@ -109,6 +109,11 @@ class Text(Sequence[str]):
         first, last = (self.starts + np.clip(at, 0, self.lengths) for at in (starts, stops))
         return Text(self.data, first, np.maximum(first, last))
 
+    def before(self, mark: bytes) -> "Text":
+        """Each row up to the first place of this byte, or all of it."""
+        marks = np.append(np.flatnonzero(self.data == ord(mark)), len(self.data))
+        return self.cut(0, marks[marks.searchsorted(self.starts)] - self.starts)
+
     def otherwise(self, where: Flags, other: "Text | str") -> "Text":
         """With the other's rows, or that one string, where the flags are set."""
         rows = np.arange(len(self))
@@ -161,6 +166,12 @@ class Text(Sequence[str]):
             for offset, byte in enumerate(prefix):
                 rows = rows[self.data[self.starts[rows] + offset] == byte]
             found[rows] = True
+        return found
+
+    def is_one_of(self, letters: bytes) -> Flags:
+        found, wanted = np.equal(self.lengths, 1), np.zeros(256, bool)
+        wanted[list(letters)] = True
+        found[found] = wanted[self.data[self.starts[found]]]
         return found
 
     def _touching(self) -> "Text":
