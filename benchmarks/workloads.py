@@ -85,7 +85,7 @@ class Workload:
         """A GTF with no gene lines, as UCSC writes them."""
         regions = map(str.split, self.regions.read_text().splitlines()[::4])
         lines = (
-            f'{record}\t.\texon\t{at + 1}\t{at + 9}\t.\t{strand}\t.\tgene_id "{name}"; exon "{at}";\n'
+            f'{record}\t.\texon\t{at + 1}\t{at + 9}\t.\t{strand}\t.\tgene_id "{name}"; n "{at}";\n'
             for record, start, end, name, _, strand in regions
             for at in range(int(start), int(end), 20)
         )

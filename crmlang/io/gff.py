@@ -16,7 +16,7 @@ from crmlang.io.spelling import spell
 from crmlang.io.text import Text
 
 CHROMOSOME, SOURCE, KIND, START, END, SCORE, STRAND, PHASE = range(COLUMNS := 8)
-_ATTRIBUTE = re.compile(r'(\w+)(?:=([^;]*)|\s+"([^"]*)"|\s+([^;\s]+))')
+_ATTRIBUTE = re.compile(r'(\w+)(?:=|\s+"?)((?<==)[^;]*|(?<=")[^"]*|[^;\s]+)')
 _GENE_KINDS = re.compile(r"(\w+_)?gene|pseudogene")
 _NAME_KEYS = ("gene_id", "ID", "locus_tag", "Name", "gene_name", "gene")
 _GENE_ID, _QUOTE = b'\tgene_id "', ord('"')
@@ -40,7 +40,7 @@ def are_features(cells: Cells) -> Flags:
 def genes(blocks: Iterable[Cells]) -> Iterator[Regions]:
     """Gene lines; in a file with none, the span of the features that share a `gene_id`."""
     found: list[_Gene] = []
-    spans: dict[tuple[str, int, str], _Gene] = {}
+    spans: dict[tuple[str, int, str | None], _Gene] = {}
     for cells in _features(blocks):
         codes, kinds = cells[KIND].distinct()
         is_gene = np.array([bool(_GENE_KINDS.fullmatch(kind)) for kind in kinds], bool)[codes]
@@ -49,8 +49,8 @@ def genes(blocks: Iterable[Cells]) -> Iterator[Regions]:
             found += (gene for gene, _ in _named(lines, *_bounds(lines)))
         elif not found:
             for part, key in _gene_parts(cells):
-                if key is not None:
-                    seen = spans.get(kin := (part.chromosome, part.strand, key), part)
+                kin = part.chromosome, part.strand, key
+                if key is not None and (seen := spans.setdefault(kin, part)) is not part:
                     start, end = min(seen.start, part.start), max(seen.end, part.end)
                     spans[kin] = seen._replace(start=start, end=end)
     if columns := list(zip(*(found or spans.values()), strict=True)):
@@ -95,8 +95,7 @@ def _named(cells: Cells, starts: Ints, ends: Ints) -> Iterator[tuple[_Gene, str 
     texts = cells[CHROMOSOME], cells[STRAND], cells.after(PHASE)
     numbers = starts.tolist(), ends.tolist(), cells.numbers.tolist()
     for chromosome, strand, attributes, start, end, line in zip(*texts, *numbers, strict=True):
-        pairs = _ATTRIBUTE.findall(attributes.lstrip().partition("\t")[0])
-        facts = {key: "".join(values) for key, *values in pairs}
+        facts = dict(_ATTRIBUTE.findall(attributes.lstrip().partition("\t")[0]))
         names = [unquote(facts[key]).strip() for key in _NAME_KEYS if key in facts]
         name, *aliases = names or [f"{chromosome}:{start}-{end}"]
         place = start, end, STRANDS[strand], line
