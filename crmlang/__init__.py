@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from crmlang.diagnostics import CrmError, Diagnostic
     from crmlang.io.table import Table
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"
 __all__ = [
     "CrmError",
     "Diagnostic",

@@ -1,6 +1,6 @@
 """Rows that are held as one array or `Text` for each field."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -15,19 +15,22 @@ class Columns:
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         """There must be at least one."""
-        columns = zip(*(part._columns for part in parts), strict=True)
-        return cls(*(Text.joined(c) if isinstance(c[0], Text) else np.hstack(c) for c in columns))
+        return cls(*map(_joined, zip(*parts, strict=True)))
+
+    def __iter__(self) -> Iterator[Any]:
+        """Over the columns, so that they unpack."""
+        return iter(astuple(self, recurse=False))
 
     def __len__(self) -> int:
-        return len(self._columns[0])
+        return len(next(iter(self)))
 
     def take(self, rows: Ints | Flags) -> Self:
-        return type(self)(*(column[rows] for column in self._columns))
+        return type(self)(*(column[rows] for column in self))
 
     def packed(self) -> Self:
         """A copy that keeps no wider text in memory."""
         return self.joined([self])
 
-    @property
-    def _columns(self) -> tuple[Any, ...]:
-        return astuple(self, recurse=False)
+
+def _joined(parts: Sequence[Any]) -> Any:
+    return Text.joined(parts) if isinstance(parts[0], Text) else np.concatenate(parts)

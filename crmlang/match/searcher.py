@@ -1,15 +1,16 @@
 """Runs the match kernel over one stretch of hits, for any number of modules."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from attrs import frozen
 
 from crmlang import limits
 from crmlang.arrays import Flags, Floats, Ints
 from crmlang.diagnostics import error
 from crmlang.hits.scanner import Found
+from crmlang.io.columns import Columns
 from crmlang.match import layout
 from crmlang.match.layout import NEEDED_ITEMS, Lists, Matches, Search, Stretch
 from crmlang.match.matcher import Matcher
@@ -25,7 +26,8 @@ _SEARCH_KINDS = {name: float if t is Floats else int for name, t in Search.__ann
 _USUAL_COLUMNS, _FIRST_HITS = 16, 1 << 22
 
 
-class Matched(NamedTuple):
+@frozen(eq=False)
+class Matched(Columns):
     """Matches in order of start. `hits` has a row of hit indices for each, site after site."""
 
     start: Ints
@@ -34,13 +36,6 @@ class Matched(NamedTuple):
     minus: Flags
     record: Ints
     hits: Ints
-
-    @classmethod
-    def joined(cls, parts: Sequence["Matched"]) -> "Matched":
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def take(self, which: Ints | Flags) -> "Matched":
-        return Matched(*[column[which] for column in self])  # type: ignore[arg-type]
 
 
 class _Sizes(NamedTuple):

@@ -1,20 +1,18 @@
 """What a model says of each record."""
 
-from typing import NamedTuple
-
 import numpy as np
+from attrs import frozen
 
-from crmlang.arrays import Flags, Floats, Ints
+from crmlang.arrays import Flags, Floats
+from crmlang.io.columns import Columns
 
 
-class Verdicts(NamedTuple):
+@frozen(eq=False)
+class Verdicts(Columns):
     """By record. A score is NaN where a module has no placing."""
 
     scores: Floats
     matches: Flags
-
-    def take(self, records: Ints) -> "Verdicts":
-        return Verdicts(self.scores[records], self.matches[records])
 
 
 def module_verdicts(best: Floats, min_score: Floats | float) -> Verdicts:

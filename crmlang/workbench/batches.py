@@ -79,4 +79,4 @@ class Batch:
         hits = ranges(first, last - first)
         part = evolve(self.found, hits=take_hits(self.hits, hits), records=chosen)
         matched = search(self._of_parts.move_to(part), matcher)
-        return matched._replace(record=records[matched.record], hits=hits[matched.hits])
+        return evolve(matched, record=records[matched.record], hits=hits[matched.hits])

@@ -71,7 +71,7 @@ class Gallery:
         if len(short := best[~long]):
             held, new = self._short, sequences.take(short)
             both = Sequences.joined([held, new.moved_to(held.stop)]) if len(held) else new
-            said = Verdicts(*map(np.hstack, zip(self._said, said.take(short), strict=True)))  # type: ignore[arg-type]
+            said = Verdicts.joined([self._said, said.take(short)])
             best = self._best(said)
             self._short, self._said = both.take(best), said.take(best)
         return self

@@ -5,8 +5,10 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from attrs import frozen
 
 from crmlang.arrays import Flags, Ints, running_starts
+from crmlang.io.columns import Columns
 from crmlang.model.geometry import MODULE_END, MODULE_START, TSS_POINT, Bound, Geometry
 from crmlang.model.motif import Motif
 from crmlang.native import Kernel
@@ -19,19 +21,13 @@ _place = Kernel("crmlang.workbench.sample.placing_kernel", "place", vectorise=Fa
 _LOTS_AT_ONCE = 1 << 22
 
 
-class Planted(NamedTuple):
+@frozen(eq=False)
+class Planted(Columns):
     """By try and hit."""
 
     start: Ints
     motif: Ints
     minus: Flags
-
-    @classmethod
-    def joined(cls, parts: Sequence["Planted"]) -> "Planted":
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def take(self, tries: Ints | Flags) -> "Planted":
-        return Planted(self.start[tries], self.motif[tries], self.minus[tries])
 
 
 class _Bound(NamedTuple):
@@ -88,7 +84,7 @@ class Placer:
         planted = Planted(tss + start, motif, self._strands(tries, random)).take(fits)
         if isinstance(self._broken, nodes.Site) and not self._broken.strand:
             missing = self._owners.index(self._geometry.index[self._broken.name])
-            return Planted(*(np.delete(column, missing, axis=1) for column in planted))  # type: ignore[arg-type]
+            return Planted(*(np.delete(column, missing, axis=1) for column in planted))
         return planted
 
     def _tables(self, length: int, tss: int) -> Steps:
