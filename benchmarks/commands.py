@@ -104,6 +104,7 @@ IN_KERNELS = timing_kernels()
 
 def measure(work: Callable[[], object]) -> tuple[float, float]:
     """A call's wall time, and the share of its CPU time that kernels took."""
+    forget_specs()
     IN_KERNELS.clear()
     wall, cpu = time.perf_counter(), time.process_time()
     work()
@@ -121,8 +122,6 @@ def row(workloads: list[Workload], size: str, command: str, call: Callable) -> l
     for workload in workloads:
         words, repeats = words_of(command, workload), 1 if workload.scale > 1 else 2
         processes.append(run_process(*CRMLANG, *words, repeats=repeats, statuses=(0, 1)))
-        if repeats == 1:
-            forget_specs()
         calls.append(min(measure(partial(call, workload)) for _ in range(repeats)))
     return [
         f"`{command.partition(' @')[0].partition(' -')[0]}`",

@@ -18,6 +18,7 @@ from tests.generate import random_dna, random_module
 from tests.naive import naive_hits, naive_matches, naive_minimal_spans, placements
 
 SEEDS = int(os.environ.get("CRMLANG_SEEDS", "40"))
+SURE_TO_MATCH = "\ncrm sure {\nsite x = Q\n}"
 
 
 def matches_of(table):
@@ -95,7 +96,7 @@ def test_results_do_not_depend_on_chunks_or_threads(seed, chunk_size):
     texts = iter(lambda: random_module(rng), None)
     text = next(t for t in texts if all(p.severity != "error" for p in resolve(t).problems))
     second = "crm other {\nsite x = 2 of P\nspan <= 30bp\nnot upstream within 9bp: Q\n}"
-    spec = crmlang.loads(text + second)
+    spec = crmlang.loads(text + second + SURE_TO_MATCH)
     records = [random_dna(rng, length) for length in (600, 0, 30, 200)]
     results = []
     for size, threads in ((1 << 20, 1), (97, 2)):
@@ -167,7 +168,7 @@ def test_modules_that_share_the_least_memory_match_as_each_does_alone(seed, monk
         model = f"crm m{len(models)}" + random_module(rng).partition("crm m")[2]
         if all(problem.severity != "error" for problem in resolve(motifs + model).problems):
             models.append(model)
-    spec = crmlang.loads(motifs + "".join(models))
+    spec = crmlang.loads(motifs + "".join(models) + SURE_TO_MATCH)
     records = [random_dna(rng, length) for length in (300, 0, 30, 100)]
     alone = {crm.name: matches_of(spec.scan(records, model=crm.name)) for crm in spec.models}
     assert any(alone.values())

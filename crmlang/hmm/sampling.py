@@ -21,7 +21,7 @@ MOST_BASES = 500_000_000
 # Further from a record's end than this many cells cover, the exact distance no longer steers.
 _CHANCE_CELLS = 1 << 24
 _STEPS = 1 << 16
-_PATIENCE = 64  # walks of so many steps, after which it pays to work out the sample's size
+_PATIENCE = 64  # walks of so many steps, after which a sample far from done is sized up
 
 _fill_chances = Kernel("crmlang.hmm.walk_kernels", "fill_chances", vectorise=False)
 _walk = Kernel("crmlang.hmm.walk_kernels", "walk", vectorise=False)
@@ -49,7 +49,7 @@ def draw(
     if length:
         _fill_chances(arcs, chances)
     opens_word = np.array([state.name.endswith((":+1", ":-1")) for state in states])
-    cursor, parts, found, size = np.zeros(3, int), [], [], 0
+    cursor, parts, found, size, wanted = np.zeros(3, int), [], [], 0, count
     while count:
         codes, path = np.empty(_STEPS, np.uint8), np.empty(_STEPS, int)
         if _walk(arcs, chances, length or 0, random.random((_STEPS, 2)), cursor, codes, path):
@@ -61,7 +61,7 @@ def draw(
         found.append(np.stack((size + at, path[at])))
         size += len(parts[-1])
         check_size(size)
-        if len(parts) == _PATIENCE and not length:
+        if len(parts) == _PATIENCE and not length and count > 0.9 * wanted:
             check_size(size + count * _mean_length(arcs))
     start, opened = np.concatenate(found, axis=1)
     motif_of = {block.name: block.motif for block in hmm.blocks if block.motif}
