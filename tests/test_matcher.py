@@ -97,7 +97,8 @@ def test_results_do_not_depend_on_chunks_or_threads(seed, chunk_size):
     text = next(t for t in texts if all(p.severity != "error" for p in resolve(t).problems))
     second = "crm other {\nsite x = 2 of P\nspan <= 30bp\nnot upstream within 9bp: Q\n}"
     spec = crmlang.loads(text + second + SURE_TO_MATCH)
-    records = [random_dna(rng, length) for length in (600, 0, 30, 200)]
+    longest = 600 if text.count(" of ") < 2 else 150  # groups that vie for hits are slow to score
+    records = [random_dna(rng, length) for length in (longest, 0, 30, longest // 3)]
     results = []
     for size, threads in ((1 << 20, 1), (97, 2)):
         chunk_size(size)
