@@ -155,7 +155,7 @@ def oct4_speed_row(with_parts, method, seed, _options):
     with tempfile.TemporaryDirectory() as folder:
         pos, neg, parts = (Path(folder) / name for name in ("pos.fa", "neg.fa", "parts.crm"))
         for path, side in (pos, training.positives), (neg, training.negatives):
-            texts = (text.decode() for text in side.texts(np.arange(len(side))))
+            texts = (text.decode() for text in side.texts())
             write_fasta(path, zip(side.records.names, texts, strict=True))
         crmlang.dump(part_matrices(), parts)
         return timed(method, seed, "--pos", pos, "--neg", neg, *("--motifs", parts) * with_parts)

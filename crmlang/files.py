@@ -17,7 +17,7 @@ from crmlang.diagnostics import CrmError, Span, error
 PathLike = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 
-_BLOCK = 1 << 19
+_BLOCK = 1 << 21
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 

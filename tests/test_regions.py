@@ -88,6 +88,21 @@ def test_a_gene_without_a_line_spans_its_features(block, write, monkeypatch):
     ]
 
 
+@pytest.mark.parametrize(
+    ("attributes", "name"),
+    [
+        ('note "Name x; ID=y"; gene_name "a b"; gene  c', "a b"),
+        ("Note=gene_id z;xID=y;Name= a%2Cb ;gene=c", "a,b"),
+        ('gene_id ""; locus_tag  a;', "a"),
+        ("ID=a\t# a comment", "a"),
+        (".", "chr1:4-9"),
+    ],
+)
+def test_a_gene_is_named_by_the_first_key_that_it_has(attributes, name, write):
+    path = write("genes", f"chr1\t.\tgene\t5\t9\t.\t+\t.\t{attributes}\n")
+    assert list(read_regions(path).names) == [name]
+
+
 def test_an_exact_chromosome_name_wins_over_a_like_one(write):
     assert cut({"1": "T" * 400, **GENOME}, regions=write("r.bed", BED)) == CUT
 
@@ -160,7 +175,7 @@ def test_yeast_promoters_cut_from_the_genome_are_the_published_ones(data):
 
 
 @pytest.mark.parametrize("bad", [b"\0", b"\xff"])
-@pytest.mark.parametrize("lines", [0, 3, 30_000])
+@pytest.mark.parametrize("lines", [0, 3, 200_000])
 def test_bytes_that_are_no_text_are_reported_with_their_line(bad, lines, write):
     path = write("r.bed", "chr1\t0\t5\té\r\n".encode() * lines + b"chr1\t0\t5\t" + bad + b"\n")
     with pytest.raises(crmlang.CrmError, match=rf"(?s)not UTF-8.*r\.bed:{lines + 1}\n"):

@@ -34,7 +34,6 @@ def test_text_behaves_as_a_list_of_strings(seed):
     assert list(text.otherwise(starting, "?")) == replaced
     spelled = [f"{row}:{index - 3}" for row, index in zip(rows, order, strict=True)]
     assert list(spell([text, ":", order - 3], len(rows))) == spelled
-    assert list(text.before(b"1")) == [row.partition("1")[0] for row in rows]
     assert list(text.is_one_of(b"a1")) == [row in ("a", "1") for row in rows]
     if text.whole.isascii():
         assert list(text.cut(1, order)) == [pool[index][1:index] for index in order]

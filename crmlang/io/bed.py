@@ -9,14 +9,13 @@ from crmlang import limits
 from crmlang.arrays import Ints
 from crmlang.diagnostics import error
 from crmlang.io.cells import Cells
-from crmlang.io.region_columns import STRANDS, Regions
-from crmlang.io.spelling import spell
+from crmlang.io.region_columns import NO_STRAND, Regions, loci, strands_of
 from crmlang.io.text import Text
 
 CHROMOSOME, START, END, NAME, SCORE, STRAND = range(6)
 _WHOLE_NUMBER = re.compile(r"-?[0-9]+(\.0)?|[0-9]{1,3}(,[0-9]{3})+|[0-9]\.?[0-9]*[eE]\+[0-9]{1,2}")
 _LOCUS = re.compile(r":\d+-\d")
-_NO_NUMBER, _NO_STRAND = -2, 2
+_NO_NUMBER = -2
 
 
 def rows(blocks: Iterable[Cells]) -> Iterator[Regions]:
@@ -33,15 +32,14 @@ def rows(blocks: Iterable[Cells]) -> Iterator[Regions]:
 
 
 def _regions(cells: Cells, starts: Ints, ends: Ints) -> Regions:
-    strands, names = _strands(cells[STRAND]), cells[NAME]
+    strands, names = strands_of(cells[STRAND]), cells[NAME]
     if len(short := np.flatnonzero(cells[STRAND].lengths == 0)):  # some tools leave out a column
         for column in (NAME, SCORE):
-            signs = _strands(cells[column][short])
+            signs = strands_of(cells[column][short])
             strands[short] = np.where(np.abs(signs) == 1, signs, strands[short])
     _check(cells, starts, ends, strands)
-    if (unnamed := _strands(names) != _NO_STRAND).any():
-        loci = spell([cells[CHROMOSOME], ":", starts, "-", ends], len(cells))
-        names = names.otherwise(unnamed, loci)
+    if (unnamed := strands_of(names) != NO_STRAND).any():
+        names = names.otherwise(unnamed, loci(cells[CHROMOSOME], starts, ends))
     texts = cells[CHROMOSOME], names, Text.blank(len(cells))
     return Regions(*texts, starts, ends, strands, cells.numbers).packed()
 
@@ -49,7 +47,7 @@ def _regions(cells: Cells, starts: Ints, ends: Ints) -> Regions:
 def _check(cells: Cells, starts: Ints, ends: Ints, strands: Ints) -> None:
     unread = (starts == _NO_NUMBER) | (ends == _NO_NUMBER)
     backward = (starts < 0) | (ends < starts) | (ends > limits.LENGTH)
-    for row in np.flatnonzero(unread | backward | (strands == _NO_STRAND))[:1].tolist():
+    for row in np.flatnonzero(unread | backward | (strands == NO_STRAND))[:1].tolist():
         message = f"the strand is '{cells[STRAND][row]}', not '+', '-' or '.'"
         message = "a region needs 0 <= start <= end" if backward[row] else message
         message = "expected a chromosome, a start and an end" if unread[row] else message
@@ -68,11 +66,3 @@ def _coordinates(cells: Text) -> Ints:
     if len(odd := np.flatnonzero(numbers < 0)):
         numbers[odd] = list(map(coordinate, cells[odd]))
     return numbers
-
-
-def _strands(cells: Text) -> Ints:
-    strands, lengths = np.full(len(cells), _NO_STRAND), cells.lengths
-    for word, strand in STRANDS.items():
-        rows = np.flatnonzero(lengths == len(word.encode()))
-        strands[rows[cells[rows].starts_with(word.encode())]] = strand
-    return strands

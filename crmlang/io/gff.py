@@ -2,34 +2,25 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
+from attrs import evolve
 
 from crmlang import limits
-from crmlang.arrays import Flags, Ints
+from crmlang.arrays import Flags
 from crmlang.diagnostics import error
 from crmlang.io.cells import Cells
-from crmlang.io.region_columns import STRANDS, Regions
-from crmlang.io.spelling import spell
+from crmlang.io.region_columns import Regions, loci, strands_of
+from crmlang.io.spelling import Piece, spell
 from crmlang.io.text import Text
+from crmlang.native import Kernel
 
 CHROMOSOME, SOURCE, KIND, START, END, SCORE, STRAND, PHASE = range(COLUMNS := 8)
-_ATTRIBUTE = re.compile(r'(\w+)(?:=|\s+"?)((?<==)[^;]*|(?<=")[^"]*|[^;\s]+)')
 _GENE_KINDS = re.compile(r"(\w+_)?gene|pseudogene")
-_NAME_KEYS = ("gene_id", "ID", "locus_tag", "Name", "gene_name", "gene")
-_GENE_ID, _QUOTE = b'\tgene_id "', ord('"')
+_NAME_KEYS = Text.of(["gene_id", "ID", "locus_tag", "Name", "gene_name", "gene"])
 
-
-class _Gene(NamedTuple):
-    chromosome: str
-    name: str
-    aliases: str
-    start: int
-    end: int
-    strand: int
-    line: int
+_find_values = Kernel("crmlang.io.attribute_kernel", "find_values", vectorise=False)
 
 
 def are_features(cells: Cells) -> Flags:
@@ -39,22 +30,16 @@ def are_features(cells: Cells) -> Flags:
 
 def genes(blocks: Iterable[Cells]) -> Iterator[Regions]:
     """Gene lines; in a file with none, the span of the features that share a `gene_id`."""
-    found: list[_Gene] = []
-    spans: dict[tuple[str, int, str | None], _Gene] = {}
+    whole, parts = list[Regions](), list[Regions]()
     for cells in _features(blocks):
         codes, kinds = cells[KIND].distinct()
         is_gene = np.array([bool(_GENE_KINDS.fullmatch(kind)) for kind in kinds], bool)[codes]
         if is_gene.any():
-            lines = cells.take(is_gene)
-            found += (gene for gene, _ in _named(lines, *_bounds(lines)))
-        elif not found:
-            for part, key in _gene_parts(cells):
-                kin = part.chromosome, part.strand, key
-                if key is not None and (seen := spans.setdefault(kin, part)) is not part:
-                    start, end = min(seen.start, part.start), max(seen.end, part.end)
-                    spans[kin] = seen._replace(start=start, end=end)
-    if columns := list(zip(*(found or spans.values()), strict=True)):
-        yield Regions(*map(Text.of, columns[:3]), *map(np.array, columns[3:]))  # type: ignore[arg-type]
+            whole.append(_unnamed(cells.take(is_gene)).packed())
+        elif not whole:
+            parts.append(_spans(_unnamed(cells)).packed())
+    if whole or parts:
+        yield _named(Regions.joined(whole) if whole else _spans(Regions.joined(parts)))
 
 
 def _features(blocks: Iterable[Cells]) -> Iterator[Cells]:
@@ -70,33 +55,42 @@ def _features(blocks: Iterable[Cells]) -> Iterator[Cells]:
             yield cells.take(good)
 
 
-def _bounds(cells: Cells) -> tuple[Ints, Ints]:
+def _unnamed(cells: Cells) -> Regions:
+    """`aliases` hold all attributes."""
     starts, ends = cells[START].digits() - 1, cells[END].digits()
     for row in np.flatnonzero((starts < 0) | (ends < starts) | (ends > limits.LENGTH))[:1].tolist():
         raise error("bad-region", "a feature needs 1 <= start <= end", cells.span(row))
-    return starts, ends
+    texts = cells[CHROMOSOME], Text.blank(len(cells)), cells.after(PHASE)
+    return Regions(*texts, starts, ends, strands_of(cells[STRAND]), cells.numbers)
 
 
-def _gene_parts(cells: Cells) -> Iterator[tuple[_Gene, str | None]]:
-    """Lines that open with the same `gene_id` are joined first, so that only one is parsed."""
-    (starts, ends), attributes = _bounds(cells), cells.after(PHASE)
-    first = attributes.before(b";")
-    is_id = first.starts_with(_GENE_ID) & (first.data[first.ends - 1] == _QUOTE)
-    keys = attributes.cut(0, np.where(is_id, first.lengths, attributes.lengths))
-    codes, rows = spell([cells[CHROMOSOME], "\t", cells[STRAND], keys], len(cells)).kinds()
-    least, most = starts[rows], ends[rows]
-    np.minimum.at(least, codes, starts)
-    np.maximum.at(most, codes, ends)
-    return _named(cells.take(rows), least, most)
+def _spans(features: Regions) -> Regions:
+    """One for each `gene_id` on a strand, with the attributes of its first feature."""
+    (ids,) = _values(features.aliases, _NAME_KEYS[:1])
+    features, ids = features.take(ids.lengths > 0), ids[ids.lengths > 0]
+    key: list[Piece] = [features.chromosomes, "\t", features.strands, "\t", ids]
+    codes, firsts = spell(key, len(ids)).kinds()
+    spans = features.take(firsts)
+    np.minimum.at(spans.starts, codes, features.starts)
+    np.maximum.at(spans.ends, codes, features.ends)
+    return spans
 
 
-def _named(cells: Cells, starts: Ints, ends: Ints) -> Iterator[tuple[_Gene, str | None]]:
-    """Each with its `gene_id`."""
-    texts = cells[CHROMOSOME], cells[STRAND], cells.after(PHASE)
-    numbers = starts.tolist(), ends.tolist(), cells.numbers.tolist()
-    for chromosome, strand, attributes, start, end, line in zip(*texts, *numbers, strict=True):
-        facts = dict(_ATTRIBUTE.findall(attributes.lstrip().partition("\t")[0]))
-        names = [unquote(facts[key]).strip() for key in _NAME_KEYS if key in facts]
-        name, *aliases = names or [f"{chromosome}:{start}-{end}"]
-        place = start, end, STRANDS[strand], line
-        yield _Gene(unquote(chromosome), name, "\t".join(aliases), *place), facts.get("gene_id")
+def _named(genes: Regions) -> Regions:
+    names, given = loci(genes.chromosomes, genes.starts, genes.ends), list[Piece]()
+    for each in reversed(_values(genes.aliases, _NAME_KEYS)):
+        names = names.otherwise(each.lengths > 0, each)
+        given += each, "\t"
+    texts = genes.chromosomes, names, spell(given, len(genes))
+    chromosomes, names, aliases = map(_unquoted, texts)
+    return evolve(genes, chromosomes=chromosomes, names=names, aliases=aliases)
+
+
+def _values(rows: Text, keys: Text) -> list[Text]:
+    edges = np.zeros((2, len(keys), len(rows)), np.int64)
+    _find_values(rows.data, rows.starts, rows.ends, keys.data, keys.starts, keys.ends, *edges)
+    return [Text(rows.data, starts, ends) for starts, ends in zip(*edges, strict=True)]
+
+
+def _unquoted(text: Text) -> Text:
+    return Text.of(list(map(unquote, text))) if "%" in text.whole else text

@@ -29,7 +29,7 @@ class Selection:
 
     def of_regions(self, regions: Regions) -> Regions:
         pairs = zip(regions.names, regions.aliases, strict=True)
-        known = ([name, *aliases.split("\t")] if aliases else [name] for name, aliases in pairs)
+        known = ([name, *filter(None, aliases.split("\t"))] for name, aliases in pairs)
         chosen = np.flatnonzero([sum(map(self._wants, names)) for names in known])
         self._report()
         return regions.take(chosen)

@@ -24,7 +24,7 @@ _STRANDS = ("+", "-")
 class Labels:
     """A column of text: an index into `names` for each row."""
 
-    codes: Ints
+    codes: NDArray[Any]
     names: Sequence[str]
 
     @classmethod
@@ -84,7 +84,7 @@ class Table:
     def __getitem__(self, name: str) -> NDArray[Any]:
         column = self.columns[name]
         if isinstance(column, Labels):
-            return np.array(list(column.names), object)[column.codes]
+            return np.array(list(column.names), object).take(column.codes)
         return column
 
     def labels(self, name: str) -> Labels:
@@ -145,7 +145,7 @@ def _joined(parts: list[Column]) -> Column:
     labelled = [part for part in parts if isinstance(part, Labels)]
     if not labelled:
         return np.concatenate(parts)  # type: ignore[arg-type]
-    codes = np.concatenate([part.codes for part in labelled])
+    codes = np.concatenate([part.codes for part in labelled], dtype=np.int32)  # half the memory
     if all(part.names is labelled[0].names for part in labelled):
         return Labels(codes, labelled[0].names)
     rows, names = running_starts(np.array([*map(len, labelled)])).tolist(), 0

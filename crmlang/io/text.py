@@ -109,11 +109,6 @@ class Text(Sequence[str]):
         first, last = (self.starts + np.clip(at, 0, self.lengths) for at in (starts, stops))
         return Text(self.data, first, np.maximum(first, last))
 
-    def before(self, mark: bytes) -> "Text":
-        """Each row up to the first place of this byte, or all of it."""
-        marks = np.append(np.flatnonzero(self.data == ord(mark)), len(self.data))
-        return self.cut(0, marks[marks.searchsorted(self.starts)] - self.starts)
-
     def otherwise(self, where: Flags, other: "Text | str") -> "Text":
         """With the other's rows, or that one string, where the flags are set."""
         rows = np.arange(len(self))
@@ -164,6 +159,8 @@ class Text(Sequence[str]):
         for prefix in prefixes:
             rows = np.flatnonzero(lengths >= len(prefix))
             for offset, byte in enumerate(prefix):
+                if not len(rows):
+                    break
                 rows = rows[self.data[self.starts[rows] + offset] == byte]
             found[rows] = True
         return found

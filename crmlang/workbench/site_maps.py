@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
 
-from crmlang.arrays import Ints
+from crmlang.arrays import Flags, Floats, Ints
+from crmlang.io.columns import Columns
 from crmlang.io.sequences import Sequences
 from crmlang.io.spelling import spell
 from crmlang.io.table import Table
@@ -32,6 +35,15 @@ class Mark(NamedTuple):
     motif: str
     score: float
     place: str
+
+
+@frozen(eq=False)
+class _Marks(Columns):
+    start: Ints
+    end: Ints
+    minus: Flags
+    motif: NDArray[np.object_]
+    score: Floats
 
 
 class SiteMap(NamedTuple):
@@ -91,13 +103,14 @@ class _Mapper:
     def __init__(self, spec: ResolvedSpec, model: nodes.Model, sequences: Sequences) -> None:
         self._spec, self._model, self._sequences = spec, model, sequences
         self._rows = decoded_rows(spec, model.name, sequences)
-        self._sites, self._hits = _sites_of(self._rows), None
+        self._sites = _sites_of(self._rows)
+        self._hits = self._sites.take(np.empty(0, int))  # an hmm has none
         if isinstance(model, nodes.Crm):
             scanner = scanner_for(spec.motifs_of(model), spec.background)
             batch = Batch.scanned(scanner, sequences)
             start, lane, score = batch.hits
             motif = np.array(scanner.names, object)[lane >> 1]
-            self._hits = _marks_table(start, batch.ends, lane & 1 == 1, motif, score)
+            self._hits = _Marks(start, batch.ends, lane & 1 == 1, motif, score)
 
     def whole(self) -> Iterator[SiteMap]:
         records = self._sequences.records
@@ -127,28 +140,24 @@ class _Mapper:
             inside = np.flatnonzero((rows.start >= start) & (rows.end <= end))[:_MARKS]
             spans = list(zip(rows.start[inside].tolist(), rows.end[inside].tolist(), strict=True))
         shown = isinstance(crm, nodes.Crm) and uses_tss(crm) and start <= tss <= end
-        sites, hits = (self._marks(table, start, end) for table in (self._sites, self._hits))
+        sites, hits = (self._marks(marks, start, end) for marks in (self._sites, self._hits))
         name, point = records.names[index], tss if shown else None
         return SiteMap(name, start, end, point, matches, score, reason, spans, sites, hits)
 
-    def _marks(self, table: Table | None, start: int, end: int) -> list[Mark]:
-        if table is None:
-            return []
-        table = table.take((table["start"] >= start) & (table["end"] <= end))
+    def _marks(self, marks: _Marks, start: int, end: int) -> list[Mark]:
+        inside = marks.take((marks.start >= start) & (marks.end <= end))
+        keys = np.array([inside.minus, inside.end, inside.start, -inside.score])
+        order = np.lexsort(keys)
         # Matches that overlap share sites.
-        keys = np.column_stack([-table["score"], table["start"], table["end"], table["minus"]])
-        table = table.take(np.unique(keys, axis=0, return_index=True)[1][:_MARKS])
-        records, where = self._sequences.records, (table["start"], table["end"], table["minus"])
-        places = spell(stretch_labels(records, records.index_at(where[0]), *where), len(table))
-        return [Mark._make((*row, place)) for row, place in zip(table, places, strict=True)]
+        is_new = np.diff(keys[:, order], prepend=np.nan).any(axis=0)
+        shown = inside.take(order[is_new][:_MARKS])
+        records, where = self._sequences.records, (shown.start, shown.end, shown.minus)
+        places = spell(stretch_labels(records, records.index_at(where[0]), *where), len(shown))
+        return list(map(Mark, *(column.tolist() for column in shown), places))
 
 
-def _sites_of(rows: Rows) -> Table:
+def _sites_of(rows: Rows) -> _Marks:
     """A module's rows have sites; the rows of an hmm are sites."""
     sites = rows.table if rows.table.sites is None else rows.table.sites
     start, end = sites["start"], sites["end"]
-    return _marks_table(start, end, sites["strand"] == "-", sites["motif"], sites["score"])
-
-
-def _marks_table(*columns: np.ndarray) -> Table:
-    return Table(dict(zip(Mark._fields, columns, strict=False)))
+    return _Marks(start, end, sites["strand"] == "-", sites["motif"], sites["score"])

@@ -21,8 +21,9 @@ def joined(parts: Iterable[str]) -> Html:
 
 def tag(name: str, /, *children: str, **attributes: object) -> Html:
     """`name` may carry classes, as in `td.number`."""
-    name, *classes = name.split(".")
-    attributes |= {"class": " ".join(classes)} if classes else {}
+    name, _, classes = name.partition(".")
+    if classes:
+        attributes["class"] = classes.replace(".", " ")
     written = "".join(map(_attribute, attributes, attributes.values()))
     closing = "" if name in ("img", "meta") else f"</{name}>"
     return Html(f"<{name}{written}>{joined(children)}{closing}")

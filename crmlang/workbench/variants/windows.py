@@ -22,7 +22,7 @@ NO_CHROMOSOME = "chromosome not in the genome"
 # More wrong REFs than both of these mean another assembly, where the rest agree only by chance.
 TOLERATED_WRONG_REFS, TOLERATED_WRONG_SHARE = 9, 0.2
 
-_BASES_AT_ONCE = 4_000_000
+_BASES_AT_ONCE = 8_000_000
 _CASE_BIT = 0x20
 _PLACE_BITS = 40
 
