@@ -31,11 +31,7 @@ class Cells:
         return len(self.numbers)
 
     def __getitem__(self, column: int) -> Text:
-        return self.columns(column, column)
-
-    def columns(self, first: int, last: int) -> Text:
-        """The stretch of each line that holds these cells."""
-        return Text(self.lines.data, self._starts[first], self._ends[last])
+        return Text(self.lines.data, self._starts[column], self._ends[column])
 
     def after(self, column: int) -> Text:
         """The rest of each line, as it was written."""

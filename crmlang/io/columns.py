@@ -24,7 +24,7 @@ class Columns:
     def __len__(self) -> int:
         return len(next(iter(self)))
 
-    def take(self, rows: Ints | Flags) -> Self:
+    def take(self, rows: Ints | Flags | slice) -> Self:
         return type(self)(*(column[rows] for column in self))
 
     def packed(self) -> Self:

@@ -21,7 +21,8 @@ def read_regions(path: files.PathLike) -> Regions:
         head.append(cells)
         if sum(map(len, head)) >= _TELLING_LINES:
             break
-    features = [flag for cells in head for flag in gff.are_features(cells)[:_TELLING_LINES]]
+    tops = (cells.take(np.arange(len(cells)) < _TELLING_LINES) for cells in head)
+    features = [flag for cells in tops for flag in gff.are_features(cells)]
     read = gff.genes if any(features[:_TELLING_LINES]) else bed.rows
     if not (parts := [part for part in read(chain(head, blocks)) if len(part)]):
         where = Span(files.label(path), 1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crmlang.arrays import Floats, Ints, running_starts
+from crmlang.arrays import Floats, Ints
 from crmlang.io.spelling_kinds import DECIMAL, INTEGER, LITERAL, LONGEST_NUMBER, SCIENTIFIC, TEXT
 from crmlang.io.table import Column, Labels
 from crmlang.io.text import Text
@@ -60,7 +60,7 @@ def spell(pieces: Sequence[Piece], rows: int, missing: str = "") -> Text:
             columns.append(values.astype(float if real else int, copy=False).view(np.int64))
             room += rows * LONGEST_NUMBER
     cells = np.array(columns).reshape(len(columns), rows)
-    data, edges = np.empty(room, np.uint8), running_starts(np.zeros(rows, np.int64))
+    data, edges = np.empty(room, np.uint8), np.zeros(rows + 1, np.int64)
     tables = np.array(steps), cells, cells.view(float), np.concatenate(pool)
     size = _spell(*tables, len(pool[0]), data, edges)
     return Text(data[:size], edges[:-1], edges[1:])

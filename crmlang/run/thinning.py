@@ -1,17 +1,19 @@
 """Keeps the best of each run of overlapping matches, as they stream past."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 import numpy as np
+from attrs import evolve, frozen
 
 from crmlang.arrays import Floats, Ints
+from crmlang.io.columns import Columns
 from crmlang.io.table import Table
 
 Placed = tuple[Table, Ints]  # matches in order, and where each starts on the axis
 
 
-class Runs(NamedTuple):
+@frozen(eq=False)
+class Runs(Columns):
     """Runs of one model's overlapping matches, in order of their best ones' starts."""
 
     model: Ints
@@ -19,9 +21,6 @@ class Runs(NamedTuple):
     start: Ints  # of the best match
     first: Ints  # of the whole run
     reach: Ints
-
-    def take(self, rows: Ints | slice) -> "Runs":
-        return Runs(*(column[rows] for column in self))  # type: ignore[arg-type]
 
     def merged(self) -> tuple[Ints, "Runs"]:
         """The best row of each longer run, and those runs. Of equal scores, the first is kept."""
@@ -33,8 +32,8 @@ class Runs(NamedTuple):
         opens, run = np.flatnonzero(is_opening), is_opening.cumsum() - 1
         tops = np.flatnonzero(scores == np.maximum.reduceat(scores, opens)[run])
         best, lasts = order[tops[np.searchsorted(tops, opens)]], np.roll(is_opening, -1)
-        runs = self.take(best)._replace(
-            first=self.first[order[opens]], reach=(reached - shift)[lasts]
+        runs = evolve(
+            self.take(best), first=self.first[order[opens]], reach=(reached - shift)[lasts]
         )
         return np.sort(best), runs.take(np.argsort(best))
 
@@ -44,7 +43,7 @@ def best_of_overlapping(stream: Iterable[tuple[Table, Runs, int]]) -> Iterator[P
     held: list[tuple[Table, Runs]] = []
     for table, runs, frontier in stream:
         tables, parts = zip(*held, (table, runs), strict=True)
-        best, runs = Runs(*map(np.concatenate, zip(*parts, strict=True))).merged()
+        best, runs = Runs.joined(parts).merged()
         # A run that reaches past the frontier may go on; all after its best must wait too.
         done = int(np.logical_and.accumulate(runs.reach <= frontier).sum())
         table = Table.joined(tables)

@@ -10,7 +10,6 @@ from crmlang.io.sequences import Sequences, whole_records
 from crmlang.io.spelling import Piece, spell
 from crmlang.io.table import Column, Labels, Table
 from crmlang.io.text import Text
-from crmlang.match.matcher import Matcher
 from crmlang.match.searcher import Matched
 from crmlang.model.spec import ModelNames, ResolvedSpec
 from crmlang.run.models import verdicts
@@ -56,7 +55,7 @@ def explain_tables(
 
 def _explain_module(modules: Modules, index: int, batch: Batch, sequences: Sequences) -> Table:
     crm, everyone = modules.matchers[index].crm, np.arange(len(sequences))
-    matches = batch.passing(Matcher(crm, batch.motifs), everyone)
+    matches = batch.passing(modules.matchers[index], everyone)
     matching = np.zeros(len(everyone), bool)
     matching[matches.record] = True
     misses = Placings(crm, batch, Misses(crm, batch).nearest(everyone[~matching]))
